@@ -1,7 +1,9 @@
-"""Every built-in method that works from power, with its defaults, on the five tasks.
+"""Every built-in method that works from power, on the five tasks.
 
-python experiments/leaderboard.py [--jobs N] [--seeds N] [--method NAME]... [--out DIR]
+python experiments/leaderboard.py [--jobs N] [--seeds N] [--method NAME]... [--full] [--out DIR]
 
+Methods have their defaults, but the five baselines train for a set number of batches unless
+--full is given: their ten epochs take about twenty hours on one core.
 Finished trials are kept in the output folder, so an interrupted run goes on where it stopped.
 """
 
@@ -17,6 +19,10 @@ from nilmtk_plus.experiment.runner import Study
 from nilmtk_plus.registry import DISTRIBUTION, registry
 from nilmtk_plus.report.markup import latex_table, markdown_table
 
+# Batches that take about a minute for each appliance, which is four times what GatedUNet takes.
+BASELINE_STEPS = {"Seq2Point": 1000, "Seq2Seq": 5000, "DAE": 5000, "RNN": 300, "WindowGRU": 200}
+ONE_SHORT_RUN = {"n_epochs": 1, "batch_size": 64, "validation_share": 0}
+
 
 def power_methods() -> list[str]:
     offers = registry().offers["method"]
@@ -30,11 +36,18 @@ def main(
     jobs: int = 1,
     seeds: int = 1,
     method: Annotated[list[str] | None, typer.Option()] = None,
+    full: bool = False,
     out: Path = Path("results/leaderboard"),
 ) -> None:
+    methods = {
+        name: ONE_SHORT_RUN | {"steps_per_epoch": BASELINE_STEPS[name]}
+        if name in BASELINE_STEPS and not full
+        else {}
+        for name in method or power_methods()
+    }
     scores, runs = [], []
     for name in TASKS:
-        task = read_task(name) | {"methods": method or power_methods(), "seeds": seeds}
+        task = read_task(name) | {"methods": methods, "seeds": seeds}
         task["test"]["metrics"] = ["mae", "f1score", "sae"]
         results = Study(task).run(jobs, cache=out / "cache")
         print(name, *results.failures, sep="\n  ", flush=True)

@@ -90,12 +90,13 @@ class NeuralDisaggregator(Disaggregator):
         loss: Callable[[Any, Any], Any],
         epoch: Callable[[], Iterable[Batch]],
         validation: Callable[[], Iterable[Batch]] | None = None,
+        rates: Iterable[float] = (),
     ) -> History:
         """Train a network with Adam as the parameters say; see `Trainer.fit`."""
-        model, rate = self.network(name).model, self.params.learning_rate
-        trainer = self.derived((name, loss), lambda: Trainer(model, loss, rate))
+        model, params = self.network(name).model, self.params
+        trainer = self.derived((name, loss), lambda: Trainer(model, loss, params.learning_rate))
         label = f"Training {self.MODEL_NAME}" + ("" if name is None else f" on {name}")
-        history = trainer.fit(epoch, self.n_epochs, validation, self.params.patience, label)
+        history = trainer.fit(epoch, self.n_epochs, validation, params.patience, label, rates)
         self.history[name] = history
         return history
 

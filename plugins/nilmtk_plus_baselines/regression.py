@@ -1,13 +1,14 @@
 """What the baselines share: for each appliance, a regression on windows of standardised power."""
 
 from collections.abc import Hashable, Iterator
+from itertools import chain, count, islice
 from typing import Any
 
 import numpy as np
 from pydantic import Field
 
 from nilmtk_plus import Readings
-from nilmtk_plus.neural import Batch, NeuralDisaggregator, in_batches, keras
+from nilmtk_plus.neural import Batch, NeuralDisaggregator, in_batches, keras, one_cycle
 from nilmtk_plus.neural.houses import hold_out
 from nilmtk_plus.signals.windows import overlap_mean, per_row, window_rows, window_starts
 from nilmtk_plus.validation import Checked
@@ -27,6 +28,7 @@ class WindowRegression(NeuralDisaggregator):
     class Params(NeuralDisaggregator.Params):
         sequence_length: int = Field(99, ge=1)
         batch_size: int = Field(512, ge=1)
+        steps_per_epoch: int | None = Field(None, ge=1)
         mains_mean: float = 1800
         mains_std: float = Field(600, gt=0)
         appliance_params: dict[Hashable, Scale] = {}
@@ -66,6 +68,7 @@ class WindowRegression(NeuralDisaggregator):
         self, key: Hashable, column: int, training: Readings, validation: Readings
     ) -> None:
         mean, std = self.model.setdefault(key, self._scale(key, training.appliances[:, column]))
+        steps = self.params.steps_per_epoch
 
         def batches(part: Readings, rng: np.random.Generator | None) -> Iterator[Batch]:
             inputs = self._standardised(part.mains)
@@ -74,12 +77,14 @@ class WindowRegression(NeuralDisaggregator):
                 given, asked = self._rows(part.edges, anchors)
                 yield inputs[given], targets[asked]
 
-        self.train(
-            key,
-            keras.losses.mean_squared_error,
-            lambda: batches(training, self.rng),
-            lambda: batches(validation, None),
-        )
+        def epoch() -> Iterator[Batch]:
+            passes = (batches(training, self.rng) for _ in count())
+            return islice(chain.from_iterable(passes), steps) if steps else next(passes)
+
+        # At a constant rate, a short run would end wherever its last few batches threw it.
+        rates = one_cycle(self.params.learning_rate, steps * self.n_epochs) if steps else []
+        loss = keras.losses.mean_squared_error
+        self.train(key, loss, epoch, lambda: batches(validation, None), rates)
 
     def _scale(self, key: Hashable, power: np.ndarray) -> tuple[float, float]:
         if given := self.params.appliance_params.get(key):

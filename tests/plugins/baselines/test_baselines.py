@@ -68,3 +68,12 @@ def test_a_dictionary_for_nilmtk_contrib_is_taken_as_it_is():
 def test_a_window_too_short_for_the_convolutions_is_refused():
     with pytest.raises(InputError, match=r"sequence_length.*30"):
         Seq2Point(sequence_length=19)
+
+
+def test_a_set_number_of_steps_goes_round_the_readings_and_ends_at_a_low_rate():
+    model = DAE(sequence_length=9, n_epochs=2, batch_size=256, steps_per_epoch=60).fit(*house(0))
+    (trainer,) = model._derived.values()
+    assert int(trainer.optimizer.iterations) == 120
+    assert float(trainer.optimizer.learning_rate) < model.params.learning_rate / 100
+    mains, truth = house(1)
+    assert (model.predict(mains) - truth).abs().mean().item() < truth.mean().item() / 4
