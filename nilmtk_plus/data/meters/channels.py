@@ -13,7 +13,8 @@ from nilmtk_plus.data.meters.layouts import apply_layout
 from nilmtk_plus.data.meters.numbers import read_numbers
 from nilmtk_plus.data.meters.options import ReadOptions
 from nilmtk_plus.data.meters.tables import Table
-from nilmtk_plus.data.meters.times import NO_TIME, Stamps, find_times, is_clock, sample
+from nilmtk_plus.data.meters.time_columns import find_times, is_clock
+from nilmtk_plus.data.meters.times import NO_TIME, Stamps, sample
 from nilmtk_plus.errors import InputError
 
 MAX_SERIES = 1000

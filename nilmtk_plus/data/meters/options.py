@@ -73,14 +73,22 @@ def _checked(key: str, value: Any, choices: tuple[str, ...]) -> Any:
         return [str(item) for item in value] if isinstance(value, list | tuple) else [str(value)]
     if key == "time":
         return str(value)
-    known = {name.lower(): name for name in choices or sorted(zones())}
-    if (text := str(value).lower()) in known:
+    if key == "timezone":
+        return zone_name(value)
+    known = {name.lower(): name for name in choices}
+    if (text := str(value).lower()) not in known:
+        choice = key.replace("_", " ")
+        raise InputError(f"Unknown {choice} '{value}'. Choose from: {', '.join(choices)}.")
+    return known[text]
+
+
+def zone_name(given: object) -> str:
+    """The time zone that `given` spells, in any letter case."""
+    known = {name.lower(): name for name in sorted(zones())}
+    if (text := str(given).lower()) in known:
         return known[text]
-    if choices:
-        remedy = f"Choose from: {', '.join(choices)}."
-    else:
-        cities = [zone for name, zone in known.items() if name.endswith(f"/{text}")]
-        remedy = suggest(cities[0] if cities else value, known.values())
-        if not remedy.startswith("Did"):
-            remedy = "Give a name such as Europe/London or UTC."
-    raise InputError(f"Unknown {key.replace('_', ' ')} '{value}'. {remedy}")
+    cities = [zone for name, zone in known.items() if name.endswith(f"/{text}")]
+    remedy = suggest(cities[0] if cities else given, known.values())
+    if not remedy.startswith("Did"):
+        remedy = "Give a name such as Europe/London or UTC."
+    raise InputError(f"Unknown timezone '{given}'. {remedy}")

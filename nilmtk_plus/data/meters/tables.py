@@ -1,15 +1,12 @@
-"""Finds the table in a text file, a workbook, a Parquet file or a pandas object."""
+"""Reads the table in a text file, a workbook, a Parquet file or a pandas object."""
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, groupby, islice, zip_longest
 from numbers import Real
 from pathlib import Path
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -18,7 +15,7 @@ import pyarrow.csv
 from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook
 
-from nilmtk_plus.data.meters.labels import Label, unit_of
+from nilmtk_plus.data.meters.headers import distinct_names, first_data_row, read_header
 from nilmtk_plus.data.meters.times import looks_like_time
 from nilmtk_plus.errors import InputError
 
@@ -69,7 +66,7 @@ def table_of(data: pd.Series | pd.DataFrame) -> Table:
         unnamed = "time" if frame.index.dtype.kind != "i" else "index"
         names[:0] = [str(name or unnamed) for name in frame.index.names]
         columns[:0] = map(frame.index.get_level_values, range(frame.index.nlevels))
-    return Table(dict(zip(_distinct(names), map(_array, columns), strict=True)))
+    return Table(dict(zip(distinct_names(names), map(_array, columns), strict=True)))
 
 
 def _array(cells: Any) -> pa.ChunkedArray:
@@ -97,8 +94,8 @@ def _read_workbook(path: Path) -> Table:
         for sheet in book.sheet_names:
             rows = book.get_sheet_by_name(sheet, load_merged_cells=False).to_python()
             top = [[str(cell).strip() for cell in row] for row in rows[:_TOP_ROWS]]
-            if (first := _first_data_row(top)) is not None:
-                names, title = _header(top[:first], top[first:])
+            if (first := first_data_row(top)) is not None:
+                names, title = read_header(top[:first], top[first:])
                 columns = map(_array, zip(*rows[first:], strict=True))
                 tables[sheet] = Table(dict(zip(names, columns, strict=True)), title)
     if not tables:
@@ -127,10 +124,10 @@ def _read_text(path: Path) -> Table:
     for row in rows:
         top.append([cell.strip() for cell in row])
         ends.append(rows.line_num)
-    if (first := _first_data_row(top)) is None:
+    if (first := first_data_row(top)) is None:
         raise InputError(_NO_TABLE)
     data = [row for row in top[first:] if any(map(looks_like_time, row))]
-    names, title = _header(top[:first], data)
+    names, title = read_header(top[:first], data)
     body = pa.py_buffer(raw).slice(len("".join(lines[: ends[first]]).encode()))
     if separator == " " and re.search(r"(?m)  |^ | \r?$", "".join(lines[ends[first] :])):
         body = re.sub(rb"(?m)^ +| +(?= |\r?$)", b"", body)
@@ -175,50 +172,3 @@ def _separator(lines: Sequence[str]) -> str:
     last = numeric[len(numeric) // 2 :]
     splits = {mark: sum(len(_cells(line, mark)) > 1 for line in last) for mark in "\t;|,"}
     return next((mark for mark, count in splits.items() if count > len(last) / 2), " ")
-
-
-def _first_data_row(rows: list[list[str]]) -> int | None:
-    """Titles hold dates too, so look for a run of rows that have theirs in the usual column."""
-    filled = [number for number, row in enumerate(rows) if any(row) and len(row) > 1]
-    dated = {n: [i for i, cell in enumerate(rows[n]) if looks_like_time(cell)] for n in filled}
-    places = Counter(place for number in reversed(filled) for place in dated[number])
-    if not places:
-        return None
-    usual = places.most_common(1)[0][0]
-    runs = [list(run) for data, run in groupby(filled, lambda n: usual in dated[n]) if data]
-    return next((run for run in runs if len(run) > 2), max(reversed(runs), key=len))[0]
-
-
-def _header(above: list[list[str]], data: list[list[str]]) -> tuple[list[str], list[list[str]]]:
-    """The names of the columns, and the title rows."""
-    width = Counter(map(len, data)).most_common(1)[0][0]
-    title = [row for row in above if any(row)]
-    names = title.pop() if title and len(title[-1]) > 1 else []
-    stated = [name for name in names if name]
-    if title and len(title[-1]) >= width and any(title[-1][1:]):
-        if any(map(unit_of, stated)) and all(len(n) < 5 or n[0] in "([" for n in stated[1:]):
-            pairs = zip_longest(title.pop(), names, fillvalue="")
-            names = [
-                name if Label(name).unit or not unit else f"{name} ({unit.strip('()[]')})"
-                for name, unit in pairs
-            ]
-        elif len(set(stated)) < len(stated):
-            groups: Iterable[str] = accumulate(title.pop(), lambda left, group: group or left)
-            names = [f"{group} {name}" for group, name in zip_longest(groups, names, fillvalue="")]
-    if any(names[width:]) or (names and any(any(row[len(names) : width]) for row in data)):
-        raise InputError(
-            f"its header has {len(names)} cells and its rows {width}. Give each column one name, "
-            "and put numbers with commas in quotes."
-        )
-    return _distinct(list(islice([*names, *[""] * width], width))), title
-
-
-def _distinct(names: Sequence[str]) -> list[str]:
-    seen: Counter[str] = Counter()
-    distinct = []
-    for place, raw in enumerate(names, start=1):
-        printable = "".join(c if c.isprintable() else " " for c in normalize("NFKC", raw))
-        name = " ".join(printable.split()) or f"column {place}"
-        seen[name] += 1
-        distinct.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
-    return distinct

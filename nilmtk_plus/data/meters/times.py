@@ -1,7 +1,6 @@
 """Reads time stamps as they are written: instants, or wall-clock times still without a zone."""
 
 import re
-from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -11,8 +10,7 @@ import pyarrow.compute as pc
 
 from nilmtk_plus.data.meters.dates import MONTHS, read_days
 from nilmtk_plus.data.meters.labels import words
-from nilmtk_plus.data.meters.options import ReadOptions, zones
-from nilmtk_plus.errors import InputError, suggest
+from nilmtk_plus.data.meters.options import zones
 
 SECOND = 10**9
 MINUTE, HOUR, DAY = 60 * SECOND, 3600 * SECOND, 86400 * SECOND
@@ -20,14 +18,13 @@ NO_TIME = np.iinfo(np.int64).min
 # A logger that has not yet set its clock writes 1970.
 _YEARS = range(1990, 2100)
 _EARLIEST, _LATEST = ((year - 1970) * 365.25 * DAY for year in (_YEARS.start, _YEARS.stop))
-_SERIAL_OF_1970 = 25569
+SERIAL_OF_1970 = 25569
 _MONTH = MONTHS.replace(" ", "|")
-_DATE = re.compile(
+DATE = re.compile(
     r"(?<![\d.])\d{1,4}([-/.]) ?\d{1,2}\1 ?\d{2,4}(?![\d.])|^\d{4}([-/.])\d{1,2}\2\d"
     rf"|^(19|20)\d{{6}}[T _]\d|(?i:\d.*\b({_MONTH}).*\d\d|\b({_MONTH})\D*\d+\D+\d\d)"
 )
 _COMPACT = re.compile(r"(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?")
-_CLOCK = re.compile(r"\d{1,2}:\d\d")
 _ZONE = re.compile(r"(?:\b(?:UTC|GMT)|(?:^|\s))([-+])(\d\d?):?(\d\d)?\b")
 # Only abbreviations that mean one thing: CST and IST do not.
 _HOURS_AHEAD = {
@@ -35,10 +32,6 @@ _HOURS_AHEAD = {
     **{"mesz": 2, "eet": 2, "eest": 3, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13, "edt": -4},
     **{"est": -5, "cdt": -5, "mdt": -6, "mst": -7, "pdt": -7, "pst": -8},
 }
-_TIME_NAME = re.compile(r"time|date|datum|zeit|unix|epoch|start|\b(ts|t|dt|day)\b")
-_END_NAME = re.compile(r"\b(end\w*|to|until|stop|bis|tot|eind\w*|fin)\b")
-_ZONE_LINE = re.compile(r"\b(time ?zone|tz|zeitzone|times (are )?in)\b")
-_HOUR_NAME = re.compile(r"(hour|hora|heure|stunde|uur)( ending)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,12 +53,7 @@ def looks_like_time(cell: str) -> bool:
     try:
         return bool(_COMPACT.fullmatch(cell) or _nanoseconds_in_one(float(cell)))
     except ValueError:
-        return len(cell) < 80 and bool(_DATE.search(cell))
-
-
-def is_clock(text: str) -> bool:
-    """Whether it is a time of day without a date."""
-    return bool(_CLOCK.match(text)) and not looks_like_time(text)
+        return len(cell) < 80 and bool(DATE.search(cell))
 
 
 def sample(cells: pa.ChunkedArray) -> list[str]:
@@ -76,123 +64,14 @@ def sample(cells: pa.ChunkedArray) -> list[str]:
     return [text for cell in taken if cell is not None and (text := str(cell).strip())]
 
 
-def find_times(
-    columns: Mapping[str, pa.ChunkedArray],
-    title: list[list[str]],
-    options: ReadOptions,
-    notes: list[str],
-) -> tuple[Stamps, list[str]]:
-    """The start of each row, and the names of all columns that are about time."""
-    samples = {name: sample(cells) for name, cells in columns.items()}
-    dated = [n for place, n in enumerate(samples) if _holds_times(n, samples[n], place == 0)]
-    clocks = [
-        name
-        for name, cells in samples.items()
-        if sum(map(is_clock, cells)) > len(cells) / 2 or _HOUR_NAME.fullmatch(words(name))
-    ]
-    if options.time:
-        if options.time not in columns:
-            raise InputError(f"it has no column '{options.time}'. {suggest(options.time, columns)}")
-        if not any(map(looks_like_time, samples[options.time])):
-            raise InputError(f"'{options.time}' holds no dates. Give another --time.")
-        dated.append(options.time)
-    if not dated:
-        raise InputError(f"none of {', '.join(columns)} holds dates. Name the column: --time.")
-
-    def drawbacks(name: str) -> tuple[bool, ...]:
-        cell = next(filter(looks_like_time, samples[name]))
-        fixes_utc = re.search(r"^\+?\d{9}|Z$|:.*[-+]\d\d:?\d\d$", cell) or "utc" in words(name)
-        return len(set(samples[name])) == 1 and not clocks, _says_end(name), not fixes_utc
-
-    name = options.time or min(dated, key=drawbacks)
-    cells, header = columns[name], name
-    if clocks and all(map(_is_bare_date, filter(looks_like_time, samples[name]))):
-        clock = min(clocks, key=_says_end)
-        cells, header = _joined(cells, columns[clock]), f"{name} {clock}"
-    stated = [" ".join(row) for row in title if _ZONE_LINE.search(words(" ".join(row)))]
-    for column in (column for column in columns if _ZONE_LINE.fullmatch(words(column))):
-        stated += samples[column][:1] if len(set(samples[column])) == 1 else []
-    # "(GMT+01:00) Berlin" means local time, summer included, so only plain names count.
-    plain = [text for text in stated if not re.search(r"(?i)\d|gmt", text)]
-    stamps = _in_named_zone(_read(cells, options.date_order), " ".join([header, *plain]))
-    _note_unread(stamps.values == NO_TIME, cells, header, notes)
-    return replace(stamps, at_end=stamps.at_end or _says_end(header)), dated + clocks
-
-
-def _says_end(name: str) -> bool:
-    text = words(name)
-    return bool(_END_NAME.search(text)) and not re.search(r"\b(from|von|van|start)\b", text)
-
-
-def _holds_times(name: str, cells: list[str], is_first: bool) -> bool:
-    times = [cell for cell in cells if looks_like_time(cell)]
-    if len(times) <= len(cells) / 2:
-        return False
-    if _DATE.search(times[0]):
-        return True
-    # A register or a meter's number can look like a Unix time or a spreadsheet's date.
-    if _TIME_NAME.search(words(name)) or (is_first and name == "column 1"):
-        return True
-    return (is_first or name.startswith("column ")) and float(times[0]) > 1e7 and len({*times}) > 1
-
-
-def _is_bare_date(cell: str) -> bool:
-    return not re.search(r":|^\+?\d{9}|^\d{5}\.\d*[1-9]", re.sub(r"[ T]0?0:00(:00)?$", "", cell))
-
-
-def _joined(dates: pa.ChunkedArray, clocks: pa.ChunkedArray) -> pa.ChunkedArray:
-    def respell(column: pa.ChunkedArray, spell: Callable[[str], str]) -> pa.Array:
-        coded = column.combine_chunks().dictionary_encode()
-        return pa.array([spell(str(cell)) for cell in coded.dictionary.to_pylist()]).take(
-            coded.indices
-        )
-
-    def date(cell: str) -> str:
-        if re.fullmatch(r"\d{5}(\.0*)?", cell):
-            return str(np.datetime64(int(float(cell)) - _SERIAL_OF_1970, "D"))
-        return re.sub(r"([ T]0?0:00(:00)?|\.0)$", "", cell)
-
-    def clock(cell: str) -> str:
-        return re.sub(r"^(\d\d?)(\.0)?$", r"\1:00", cell.strip())
-
-    return pa.chunked_array(
-        [pc.binary_join_element_wise(respell(dates, date), respell(clocks, clock), " ")]
-    )
-
-
-def _in_named_zone(stamps: Stamps, header: str) -> Stamps:
-    spelt = f" {words(header)} "
-    if named := [z for z in zones() if "/" in z and "Etc" not in z and f" {words(z)} " in spelt]:
-        return replace(stamps, zone=max(named, key=len))
-    if not re.search(r"\b(utc|gmt)\b", words(header)):
-        return stamps
-    offset = _offset(header.upper()) or 0
-    shifted = stamps.wall & (stamps.values != NO_TIME)
-    return replace(stamps, values=stamps.values - offset * shifted, wall=np.zeros_like(stamps.wall))
-
-
-def _note_unread(unread: np.ndarray, cells: pa.ChunkedArray, name: str, notes: list[str]) -> None:
-    if not unread.any():
-        return
-    texts = [text for cell in cells.filter(unread).drop_null().to_pylist() if (text := str(cell))]
-    odd = [text for text in texts if looks_like_time(text) and "1970" not in text]
-    if unread.all() or len(odd) > max(1, len(unread) // 100):
-        raise InputError(
-            f"{(odd or texts or [''])[0]!r:.60} in '{name}' is not a time. Check --date-order "
-            "and --time, or write times like 2024-01-15 10:00."
-        )
-    if texts:
-        notes.append(f"Dropped {len(texts):,} row(s) without a time, such as {texts[0]!r:.40}.")
-
-
-def _read(cells: pa.ChunkedArray, order: str | None) -> Stamps:
+def read_stamps(cells: pa.ChunkedArray, order: str | None) -> Stamps:
     if pa.types.is_timestamp(cells.type):
         zone = cells.type.tz if cells.type.tz in zones() - {"UTC"} else None
         return replace(_from_timestamps(cells), zone=zone)
     first = next((cell for cell in sample(cells) if looks_like_time(cell)), "")
     if _COMPACT.fullmatch(first.removesuffix(".0")):
         cells = cells if pa.types.is_string(cells.type) else cells.cast(pa.int64(), safe=False)
-    elif not _DATE.search(first):
+    elif not DATE.search(first):
         return _from_numbers(cells)
     cells = cells.cast(pa.string())
     for zone in (None, "UTC"):
@@ -214,7 +93,7 @@ def _from_timestamps(cells: pa.ChunkedArray) -> Stamps:
 
 def _nanoseconds_in_one(number: float) -> int:
     """What a number counts, if it can be a time: days in a spreadsheet, else s, ms, µs or ns."""
-    if _EARLIEST <= (number - _SERIAL_OF_1970) * DAY < _LATEST:
+    if _EARLIEST <= (number - SERIAL_OF_1970) * DAY < _LATEST:
         return DAY
     return next((t for t in (SECOND, 10**6, 10**3, 1) if _EARLIEST <= number * t < _LATEST), 0)
 
@@ -227,7 +106,7 @@ def _from_numbers(cells: pa.ChunkedArray) -> Stamps:
         numbers = pc.replace_substring(pc.struct_field(found, 0), ",", ".").cast(pa.float64())
     values = numbers.to_numpy()
     tick = _nanoseconds_in_one(float(np.median(np.nan_to_num(values[:: len(values) // 99 + 1]))))
-    seconds = (values - _SERIAL_OF_1970) * 86400 if tick == DAY else values * (tick / SECOND)
+    seconds = (values - SERIAL_OF_1970) * 86400 if tick == DAY else values * (tick / SECOND)
     seconds = np.where(np.abs(seconds) < _LATEST / SECOND, seconds, 0)
     # A day's fraction, cut to a few places, is good to a second at best.
     step = SECOND if tick == DAY else 10**6
@@ -292,7 +171,7 @@ def _around_clock(before: str, after: str) -> tuple[str, int | None, int | None]
     """The date, the hours that AM or PM add, and the UTC offset."""
     after = re.split(r"\s(?:-|to|bis)\s|\u2013", after)[0]
     half = re.match(r"\s*([ap])\.? ?m\b", after, re.IGNORECASE)
-    offset = _offset(after)
+    offset = utc_offset(after)
     if offset is None:
         named = (_HOURS_AHEAD[word] for word in words(after).split() if word in _HOURS_AHEAD)
         offset = next((hours * HOUR for hours in named), None)
@@ -302,7 +181,7 @@ def _around_clock(before: str, after: str) -> tuple[str, int | None, int | None]
     return date.strip(), half and 12 * (half[1] in "pP"), offset
 
 
-def _offset(text: str) -> int | None:
+def utc_offset(text: str) -> int | None:
     if not (found := _ZONE.search(text)):
         return None
     return int(f"{found[1]}1") * (int(found[2]) * HOUR + int(found[3] or 0) * MINUTE)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nilmtk_plus.data.meters.options import zone_name
 from nilmtk_plus.data.sources import SIMULATED, SIMULATED_DAYS, SIMULATED_PERIOD
 from nilmtk_plus.data.waveforms import npz, sound, table
 from nilmtk_plus.data.waveforms.options import RecordingFile
@@ -43,7 +44,9 @@ def open_recording(source: Any, **options: Any) -> Recording:
 
 def recording_power(path: Path, period: float = 1.0, **options: Any) -> pd.DataFrame:
     """The `active` and `reactive` power of a recording, every `period` seconds."""
-    return open_recording(path, **options).power(period, options.get("timezone") or "UTC")
+    return open_recording(path, **options).power(
+        period, zone_name(options.get("timezone") or "UTC")
+    )
 
 
 @dataclass(frozen=True)

@@ -5,15 +5,15 @@ from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
-from zoneinfo import available_timezones
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, field_validator
 
 from nilmtk_plus.data.house import local_time
+from nilmtk_plus.data.meters.options import zone_name
 from nilmtk_plus.data.readings import NANOSECONDS
-from nilmtk_plus.errors import InputError, suggest
+from nilmtk_plus.errors import InputError
 from nilmtk_plus.validation import Checked
 
 Role = Literal["time", "voltage", "current", "skip"]
@@ -47,10 +47,7 @@ class RecordingFile(Checked):
     @field_validator("timezone")
     @classmethod
     def _known_zone(cls, name: str | None) -> str | None:
-        if name is not None and name not in (zones := available_timezones()):
-            near = suggest(name, zones)
-            raise ValueError(f"unknown time zone. {near if len(near) < 80 else 'Try Europe/Oslo.'}")
-        return name
+        return None if name is None else zone_name(name)
 
     def fault(self, problem: str, *options: str) -> InputError:
         """An error about this file, which `options` would remedy."""

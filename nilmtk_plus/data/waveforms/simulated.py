@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.signal import resample
+import scipy  # Its submodules load on first use, and `signal` is slow to.
 
 from nilmtk_plus.data.readings import NANOSECONDS
 from nilmtk_plus.data.simulated import DAY, START, Loads, simulate_loads
@@ -64,7 +64,7 @@ class SimulatedRecording(Recording):
             current = sum(_current(name, loads.at(name, moments), length) for name in _PARTS)
             rng = np.random.default_rng([self.seed, block])
             noise = NOISE_AMPS * rng.standard_normal((len(moments), length), np.float32)
-            signals = current / supply + noise, resample(_VOLTAGE, length) * supply
+            signals = current / supply + noise, scipy.signal.resample(_VOLTAGE, length) * supply
             yield Cycles(START.value + moments * step, *(s[:, None].astype("f4") for s in signals))
 
     @staticmethod
@@ -94,4 +94,6 @@ def _current(name: str, watts: np.ndarray, length: int) -> np.ndarray:
     limits, shapes = zip(*_PARTS[name], strict=True)
     shares = np.diff(np.minimum(watts[:, None], limits), prepend=0)
     per_watt = shapes / active_power(np.array(shapes), _VOLTAGE)[:, None]
-    return shares.astype(np.float32) @ resample(per_watt, length, axis=1).astype(np.float32)
+    return shares.astype(np.float32) @ scipy.signal.resample(per_watt, length, axis=1).astype(
+        np.float32
+    )

@@ -145,6 +145,10 @@ CSV_FILES = {
         lambda f: (f - [UNIX + 0.7, 0, 0]).to_csv(),
         {"start": "2024-03-01 13:00", "timezone": "Europe/Oslo"},
     ),
+    "a zone in lower case": (
+        lambda f: (f - [UNIX, 0, 0]).to_csv(),
+        {"start": "2024-03-01 13:00", "timezone": "europe/oslo"},
+    ),
     "a wrong clock": (lambda f: (f + np.array([77, 0, 0])).to_csv(), {"start": START}),
     "whole seconds": (lambda f: f.assign(time=f.time // 1).to_csv(), {"sample_rate": RATE}),
     "dates": (lambda f: f.assign(time=written(f.time, "%F %T.%fZ")).to_csv(), {}),
