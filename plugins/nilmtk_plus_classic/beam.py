@@ -1,6 +1,7 @@
 """Decodes more chains than Viterbi can afford, by keeping only the likeliest joint states."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,10 +12,23 @@ _WIDTH = 256
 _MOVES_A_STEP = 3
 # Joint states this many nats behind the best are dropped.
 _MARGIN = 25.0
+# Scores within the margin are told apart in this many grades.
+_RANKS = 1024
 # The path is settled every so many steps, which bounds the memory.
 _BLOCK = 2048
-# The columns that describe a joint state.
+# A joint state's figures, and its making: an entry of the beam, with one chain in a new state.
 _SCORE, _PRIOR, _MEAN, _VARIANCE = range(4)
+_ENTRY, _CHAIN, _STATE, _TAG = range(4)
+
+
+class _Model(NamedTuple):
+    levels: np.ndarray
+    """[chain, state]: the mean and the variance."""
+    sizes: np.ndarray
+    tags: np.ndarray
+    """[chain, state]: a joint state is known by the exclusive or of these random numbers."""
+    weight: float
+    floor: float
 
 
 def decode_beam(
@@ -31,86 +45,25 @@ def decode_beam(
     for place, chain in enumerate(chains):
         levels[place, : len(chain)] = np.column_stack([chain.means, chain.variances])
         moves[:, place, : len(chain), : len(chain)] = chain.log_moves
-    # A joint state is known by the exclusive or of a random tag for each chain's state.
     tags = np.random.default_rng(0).integers(2**62, size=levels.shape[:2])
-    return _search(watts.astype(float), cues, moves, levels, sizes, tags, float(weight), floor)
+    model = _Model(levels, sizes, tags, float(weight), float(floor))
+    return _search(model, watts.astype(float), cues, moves)
 
 
 @finite_kernel
-def _search(
-    watts: np.ndarray,
-    cues: np.ndarray,
-    moves: np.ndarray,
-    levels: np.ndarray,
-    sizes: np.ndarray,
-    tags: np.ndarray,
-    weight: float,
-    floor: float,
-) -> np.ndarray:
-    chains, room = len(sizes), _WIDTH * (sizes.sum() + 1)
+def _search(model: _Model, watts: np.ndarray, cues: np.ndarray, moves: np.ndarray) -> np.ndarray:
+    chains, room = len(model.sizes), _WIDTH * (model.sizes.sum() + 1)
     path = np.zeros((len(watts), chains), np.uint8)
     beams = np.zeros((_BLOCK + 1, _WIDTH, chains), np.uint8)
     parents = np.zeros((_BLOCK + 1, _WIDTH), np.int64)
-    scores = np.zeros(1)
-    # A candidate is an entry of the beam with one chain moved: (entry, chain, state, tag).
     edits, values = np.empty((room, 4), np.int64), np.empty((room, 4))
-
+    scores = np.zeros(1)
     for step in range(len(watts)):
-        row, move = step % _BLOCK + 1, moves[cues[step]]
-        before, count = beams[row - 1], len(scores)
-        states, parent, fresh = before[:count].copy(), np.arange(count), np.ones(count, np.bool_)
-        for entry in range(count):
-            tag, prior, mean, variance = 0, scores[entry], 0.0, 0.0
-            for chain in range(chains):
-                state = before[entry, chain]
-                tag ^= tags[chain, state]
-                prior += move[chain, state, state]
-                mean += levels[chain, state, 0]
-                variance += levels[chain, state, 1]
-            score = prior + weight * _fit(watts[step], mean, variance, floor)
-            values[entry] = score, prior, mean, variance
-            edits[entry] = entry, -1, 0, tag
-
-        for _ in range(_MOVES_A_STEP):
-            found, least = count, values[:count, _SCORE].max() - _MARGIN
-            if count == _WIDTH:
-                least = max(least, values[:count, _SCORE].min())
-            for entry in range(count):
-                for chain in range(chains if fresh[entry] else 0):
-                    old = states[entry, chain]
-                    if old != before[parent[entry], chain]:
-                        continue
-                    for new in range(sizes[chain]):
-                        prior = (
-                            values[entry, _PRIOR] + move[chain, old, new] - move[chain, old, old]
-                        )
-                        if new == old or prior < least:
-                            continue
-                        mean = values[entry, _MEAN] + levels[chain, new, 0] - levels[chain, old, 0]
-                        variance = (
-                            values[entry, _VARIANCE] + levels[chain, new, 1] - levels[chain, old, 1]
-                        )
-                        score = prior + weight * _fit(watts[step], mean, variance, floor)
-                        if score > least:
-                            values[found] = score, prior, mean, variance
-                            edits[found] = (
-                                entry,
-                                chain,
-                                new,
-                                edits[entry, 3] ^ tags[chain, old] ^ tags[chain, new],
-                            )
-                            found += 1
-            kept = _likeliest(values[:found, _SCORE], edits[:found, 3])
-            origins, fresh, count = edits[kept, 0], kept >= count, len(kept)
-            states, parent = states[origins], parent[origins]
-            values[:count], edits[:count] = values[kept], edits[kept]
-            for entry in range(count):
-                if fresh[entry]:
-                    states[entry, edits[entry, 1]] = edits[entry, 2]
-                edits[entry, 0] = entry
-            if not fresh.any():
-                break
-
+        row = step % _BLOCK + 1
+        before = beams[row - 1, : len(scores)]
+        _stay(model, watts[step], moves[cues[step]], before, scores, values, edits)
+        states, parent = _move(model, watts[step], moves[cues[step]], before, values, edits)
+        count = len(states)
         scores = values[:count, _SCORE] - values[0, _SCORE]
         beams[row, :count], parents[row, :count] = states, parent
         if row == _BLOCK or step == len(watts) - 1:
@@ -122,6 +75,92 @@ def _search(
 
 
 @finite_kernel
+def _stay(
+    model: _Model,
+    watts: float,
+    moves: np.ndarray,
+    before: np.ndarray,
+    scores: np.ndarray,
+    values: np.ndarray,
+    edits: np.ndarray,
+) -> None:
+    """Describe each joint state of `before` as it is if no chain moves."""
+    levels, _, tags, weight, floor = model
+    for entry in range(len(before)):
+        tag, prior, mean, variance = 0, scores[entry], 0.0, 0.0
+        for chain in range(before.shape[1]):
+            state = before[entry, chain]
+            tag ^= tags[chain, state]
+            prior += moves[chain, state, state]
+            mean += levels[chain, state, 0]
+            variance += levels[chain, state, 1]
+        values[entry] = prior + weight * _fit(watts, mean, variance, floor), prior, mean, variance
+        edits[entry] = entry, -1, 0, tag
+
+
+@finite_kernel
+def _move(
+    model: _Model,
+    watts: float,
+    moves: np.ndarray,
+    before: np.ndarray,
+    values: np.ndarray,
+    edits: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The likeliest joint states a few moves away, and the entry of `before` behind each."""
+    count = len(before)
+    states, parent, fresh = before.copy(), np.arange(count), np.ones(count, np.bool_)
+    for _ in range(_MOVES_A_STEP):
+        movable = (states == before[parent]) & fresh.reshape(-1, 1)
+        found = _add_neighbours(model, watts, moves, states, movable, values, edits)
+        kept = _likeliest(values[:found, _SCORE], edits[:found, _TAG])
+        origins, fresh, count = edits[kept, _ENTRY], kept >= count, len(kept)
+        states, parent = states[origins], parent[origins]
+        values[:count], edits[:count] = values[kept], edits[kept]
+        for entry in range(count):
+            if fresh[entry]:
+                states[entry, edits[entry, _CHAIN]] = edits[entry, _STATE]
+            edits[entry, _ENTRY] = entry
+        if not fresh.any():
+            break
+    return states, parent
+
+
+@finite_kernel
+def _add_neighbours(
+    model: _Model,
+    watts: float,
+    moves: np.ndarray,
+    states: np.ndarray,
+    movable: np.ndarray,
+    values: np.ndarray,
+    edits: np.ndarray,
+) -> int:
+    """Describe, after `states`, those one move away that could join the beam; give the total."""
+    levels, sizes, tags, weight, floor = model
+    found = count = len(states)
+    least = values[:count, _SCORE].max() - _MARGIN
+    if count == _WIDTH:
+        least = max(least, values[:count, _SCORE].min())
+    for entry in range(count):
+        for chain in range(len(sizes)):
+            old = states[entry, chain]
+            for new in range(sizes[chain] if movable[entry, chain] else 0):
+                prior = values[entry, _PRIOR] + moves[chain, old, new] - moves[chain, old, old]
+                if new == old or prior < least:
+                    continue
+                mean = values[entry, _MEAN] + levels[chain, new, 0] - levels[chain, old, 0]
+                spread = values[entry, _VARIANCE] + levels[chain, new, 1] - levels[chain, old, 1]
+                score = prior + weight * _fit(watts, mean, spread, floor)
+                if score > least:
+                    tag = edits[entry, _TAG] ^ tags[chain, old] ^ tags[chain, new]
+                    values[found] = score, prior, mean, spread
+                    edits[found] = entry, chain, new, tag
+                    found += 1
+    return found
+
+
+@finite_kernel
 def _fit(watts: float, mean: float, variance: float, floor: float) -> float:
     squared = -0.5 * (watts - mean) ** 2 / variance
     return floor if squared < floor else max(squared - 0.5 * np.log(2 * np.pi * variance), floor)
@@ -130,12 +169,31 @@ def _fit(watts: float, mean: float, variance: float, floor: float) -> float:
 @finite_kernel
 def _likeliest(scores: np.ndarray, tags: np.ndarray) -> np.ndarray:
     """The places of the best scores, best first, with no joint state twice."""
-    order, seen, count = np.argsort(-scores), set(tags[:0]), 0
-    for place in order:
-        if count == _WIDTH or scores[place] < scores[order[0]] - _MARGIN:
-            break
+    kept, seen, count = np.empty(_WIDTH, np.int64), set(tags[:0]), 0
+    for place in _roughly_ranked(scores):
         if tags[place] not in seen:
             seen.add(tags[place])
-            order[count] = place
+            kept[count] = place
             count += 1
-    return order[:count]
+            if count == _WIDTH:
+                break
+    return kept[:count]
+
+
+@finite_kernel
+def _roughly_ranked(scores: np.ndarray) -> np.ndarray:
+    """The places of the scores within the margin, by a counting sort, and the very best first.
+
+    An exact sort would take most of the search's time.
+    """
+    best = scores.argmax()
+    ranks = (np.minimum((scores[best] - scores) * (_RANKS / _MARGIN), _RANKS) + 1).astype(np.int64)
+    ranks[best] = 0
+    starts, order = np.zeros(_RANKS + 3, np.int64), np.empty(len(scores), np.int64)
+    for rank in ranks:
+        starts[rank + 1] += 1
+    starts = starts.cumsum()
+    for place, rank in enumerate(ranks):
+        order[starts[rank]] = place
+        starts[rank] += 1
+    return order[: starts[_RANKS]]
