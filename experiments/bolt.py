@@ -12,9 +12,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
 from common import SHARED
-from nilmtk_plus.cli._output import print_table
 from nilmtk_plus.data.waveforms import Cycles, open_recording
 from nilmtk_plus.disaggregate import BOLT
+from nilmtk_plus.report.terminal import print_table
 
 PATH = SHARED / "data" / "tau_aggregate.npz"
 WAYS = ["logistic", "boolean", "lower_bound", "naive", "catalogue"]

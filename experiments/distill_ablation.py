@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from distill_common import fit_seconds, predict_seconds, print_row, refit_house, score
+from common import shared_house
+from distill_common import fit_seconds, predict_seconds, print_row, score
 from nilmtk_plus.data.house import House
 from nilmtk_plus.data.readings import gather
 from nilmtk_plus.disaggregate import DistilledGRU, GRUTeacher
@@ -52,9 +53,9 @@ def models(unlabelled: list[pd.Series], **budget: Any) -> Iterator[tuple[str, An
 
 
 def ablate(aggregates: str, epochs: int, seed: int) -> None:
-    training = [refit_house("refit_native.h5", n, PERIOD, APPLIANCES) for n in LABELLED]
-    unlabelled = [refit_house("refit_native.h5", n, PERIOD).mains for n in UNLABELLED]
-    test = refit_house("refit_8s.h5", 2, PERIOD, APPLIANCES, TEST_DATES)
+    training = [shared_house("refit_native.h5", n, PERIOD, APPLIANCES) for n in LABELLED]
+    unlabelled = [shared_house("refit_native.h5", n, PERIOD).mains for n in UNLABELLED]
+    test = shared_house("refit_8s.h5", 2, PERIOD, APPLIANCES, *TEST_DATES)
     budget: dict[str, Any] = {"n_epochs": epochs, "seed": seed, "views": 1}
     if aggregates == "synthetic":
         test, budget["aggregates"] = synthetic(test), "synthetic"

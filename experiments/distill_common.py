@@ -1,15 +1,13 @@
-"""What the two distillation benchmarks share: loading REFIT houses, and scoring one model."""
+"""What the two distillation benchmarks share: timing and scoring one model."""
 
-from collections.abc import Callable, Sequence
 from time import process_time
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from common import SHARED
-from nilmtk_plus.data.house import House, Loading, load_house
-from nilmtk_plus.data.sources import open_source
+from common import best_seconds
+from nilmtk_plus.data.house import House
 from nilmtk_plus.metrics import mae, sae
 
 
@@ -19,35 +17,13 @@ class Score(NamedTuple):
     each_mae: list[float]
 
 
-def refit_house(
-    file: str,
-    number: int,
-    period: float,
-    appliances: Sequence[str] = (),
-    dates: tuple[str, str] | None = None,
-) -> House:
-    """A building of a shared file; with no appliances named, its mains alone."""
-    source = open_source(SHARED / "data" / file)
-    start, end = map(pd.Timestamp, dates) if dates else (None, None)
-    house = load_house(source, number, start, end, Loading(tuple(appliances), period))
-    source.close()
-    return house
-
-
-def cpu_seconds(action: Callable[[], object]) -> float:
-    started = process_time()
-    action()
-    return process_time() - started
-
-
 def fit_seconds(method: Any, houses: list[House]) -> float:
     mains, appliances = [h.mains for h in houses], [h.appliances for h in houses]
-    return cpu_seconds(lambda: method.fit(mains, appliances))
+    return best_seconds(lambda: method.fit(mains, appliances), 1, process_time)
 
 
 def predict_seconds(method: Any, house: House) -> float:
-    """The least of three, which leaves out compiling."""
-    return min(cpu_seconds(lambda: method.predict(house.mains)) for _ in range(3))
+    return best_seconds(lambda: method.predict(house.mains), 3, process_time)
 
 
 def score(power: pd.DataFrame, house: House) -> Score:

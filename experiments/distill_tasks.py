@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from common import load_task
-from distill_common import fit_seconds, predict_seconds, print_row, refit_house, score
+from common import load_task, shared_house
+from distill_common import fit_seconds, predict_seconds, print_row, score
 from nilmtk_plus.data.house import House
 from nilmtk_plus.disaggregate import DistilledGRU, GRUTeacher
 from nilmtk_plus.neural.export import export_litert
@@ -24,9 +24,9 @@ DECODINGS = ["median", "likeliest", "sequence"]
 
 def unlabelled_mains(period: int) -> list[pd.Series]:
     """Other houses; at 60 s also later months of the tested house, after both its periods."""
-    mains = [refit_house("refit_native.h5", number, period).mains for number in OTHER_HOUSES]
+    mains = [shared_house("refit_native.h5", number, period).mains for number in OTHER_HOUSES]
     if period >= 30:
-        mains.append(refit_house("refit_30s.h5", 2, period, (), ("2014-06-01", "2014-11-01")).mains)
+        mains.append(shared_house("refit_30s.h5", 2, period, (), "2014-06-01", "2014-11-01").mains)
     return mains
 
 

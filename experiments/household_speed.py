@@ -13,9 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from common import SHARED
-from nilmtk_plus.data.house import Loading, load_house
-from nilmtk_plus.data.sources import open_source
+from common import shared_house
 from nilmtk_plus.report.csv_files import write_power
 
 PERIOD = 8
@@ -24,9 +22,7 @@ COMMAND = "from nilmtk_plus.cli import main; main()"
 
 def write_meter(path: Path, days: int) -> None:
     """Four real weeks, over and over, with the noise that keeps repeats from compressing."""
-    source = open_source(SHARED / "data" / "refit_8s.h5")
-    real = load_house(source, 2, None, None, Loading((), PERIOD)).mains.to_numpy()
-    source.close()
+    real = shared_house("refit_8s.h5", 2, PERIOD).mains.to_numpy()
     index = pd.date_range("2023", periods=days * 86400 // PERIOD, freq=f"{PERIOD}s")
     watts = np.resize(real, len(index)) + np.random.default_rng(0).integers(-2, 3, len(index))
     write_power(pd.DataFrame({"power (W)": watts.round()}, index), path)

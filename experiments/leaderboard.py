@@ -10,26 +10,15 @@ Finished trials are kept in the output folder, so an interrupted run goes on whe
 from pathlib import Path
 from typing import Annotated
 
-import pandas as pd
 import typer
 
-from common import TASKS, read_task
+from common import TASKS, power_methods, run_tasks
 from nilmtk_plus.experiment.leaderboard import figure, leaderboard, leaderboard_cells
-from nilmtk_plus.experiment.runner import Study
-from nilmtk_plus.registry import DISTRIBUTION, registry
 from nilmtk_plus.report.markup import latex_table, markdown_table
 
 # Batches that take about a minute for each appliance, which is four times what GatedUNet takes.
 BASELINE_STEPS = {"Seq2Point": 1000, "Seq2Seq": 5000, "DAE": 5000, "RNN": 300, "WindowGRU": 200}
 ONE_SHORT_RUN = {"n_epochs": 1, "batch_size": 64, "validation_share": 0}
-
-
-def power_methods() -> list[str]:
-    offers = registry().offers["method"]
-    built_in = (
-        name for name, offer in offers.items() if offer.plugin.endswith(f"({DISTRIBUTION})")
-    )
-    return [name for name in built_in if not registry().load("method", name).traits.needs_waveforms]
 
 
 def main(
@@ -45,18 +34,10 @@ def main(
         else {}
         for name in method or power_methods()
     }
-    scores, runs = [], []
-    for name in TASKS:
-        task = read_task(name) | {"methods": methods, "seeds": seeds}
-        task["test"]["metrics"] = ["mae", "f1score", "sae"]
-        results = Study(task).run(jobs, cache=out / "cache")
-        print(name, *results.failures, sep="\n  ", flush=True)
-        scores.append(results.whole.assign(dataset=name))
-        runs.append(results.runs)
-
-    every_score = pd.concat(scores)
-    board = leaderboard(every_score, pd.concat(runs))
-    errors = every_score.query("metric == 'mae'").pivot_table("value", "name", "dataset")
+    metrics = ["mae", "f1score", "sae"]
+    scores, runs = run_tasks(TASKS, metrics, out / "cache", jobs, methods=methods, seeds=seeds)
+    board = leaderboard(scores, runs)
+    errors = scores.query("metric == 'mae'").pivot_table("value", "name", "dataset")
     by_task = [[name, *map(figure, errors.loc[name, TASKS])] for name in board.index]
     tables = [leaderboard_cells(board), (["MAE (W)", *TASKS], by_task)]
     for suffix, as_text in (("md", markdown_table), ("tex", latex_table)):

@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from common import SHARED
-from nilmtk_plus.cli._output import print_table
+from nilmtk_plus.report.terminal import print_table
 from nilmtk_plus_select import DDC, FCBF, MRMD, ReliefF, TwinSVC, WaveformFeatures
 
 SELECTORS = {

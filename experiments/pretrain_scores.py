@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from common import SHARED
+from common import shared_house
 from nilmtk_plus import Disaggregator
-from nilmtk_plus.data.house import House, Loading, load_house
-from nilmtk_plus.data.sources import open_source
+from nilmtk_plus.data.house import House
 from nilmtk_plus.metrics import f1score, mae
 from pretrain_homes import PERIOD
 
@@ -75,7 +74,5 @@ def added_loads(model: Disaggregator, houses: list[House]) -> pd.DataFrame:
 
 
 def _heat_pump() -> np.ndarray:
-    source = open_source(SHARED / "data" / "ampds_60s.h5")
-    house = load_house(source, 1, pd.Timestamp("2013-11-21"), None, Loading(("heat pump",), 60))
-    source.close()
+    house = shared_house("ampds_60s.h5", 1, 60, ["heat pump"], "2013-11-21")
     return np.repeat(house.appliances["heat pump"].to_numpy(), 60 // PERIOD)

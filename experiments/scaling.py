@@ -1,9 +1,10 @@
-"""Time and peak memory of each interface, from a day to ten years and from 2 to 30 appliances.
+"""Time and peak memory of each method and interface, on made-up readings at 60 s.
 
-python experiments/scaling.py [METHOD]...
+python experiments/scaling.py methods [NAME]...     `predict`, from a day to ten years
+python experiments/scaling.py commands [NAME]...    each interface with each method, on a day
+python experiments/scaling.py sizes [NAME]...       each interface, from a day to ten years
 
-Each measurement is a process of its own, on made-up readings at 60 s. A class trains on the same
-month each time and predicts the whole length; the others train and test on the whole length.
+Networks have their default size but train for five steps, as training costs the same at any length.
 """
 
 import os
@@ -15,18 +16,22 @@ from contextlib import redirect_stdout
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
+import typer
 import yaml
 
-from common import best_seconds, random_house
-from nilmtk_plus import convert
+from common import best_seconds, power_methods, random_house
+from nilmtk_plus import convert, disaggregate
+from nilmtk_plus.neural.export import Exportable
 from nilmtk_plus.report.csv_files import write_power
 from nilmtk_plus.report.markup import markdown_table
 
+# Days and appliances.
 SIZES = [(1, 2), (30, 2), (365, 2), (3650, 2), (30, 10), (30, 30)]
+HEADER = ["", "a day", "a month", "a year", "ten years", "10 appliances", "30 appliances"]
 COMMAND = Path(sys.executable).with_name("nilmtk-plus")
-# Training a network costs the same at any length, so it is cut short to show what does grow.
-SHORT_TRAINING = {"GatedUNet": {"n_epochs": 1, "steps_per_epoch": 5}}
+BRIEFLY = {"n_epochs": 1, "steps_per_epoch": 5, "validation_share": 0}
 # A child's peak memory starts at its parent's, so each is started by a small process.
 LAUNCHER = """
 import resource, subprocess, sys, time
@@ -35,105 +40,151 @@ subprocess.run(sys.argv[1:], check=True)
 peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
 print(time.perf_counter() - started, peak, file=sys.stderr)
 """
+app = typer.Typer(help=__doc__, add_completion=False)
+Names = list[str] | None
+NAMES: Any = typer.Argument(None)
 
 
-def in_process(interface: str, name: str, task_file: str, days: str, count: str) -> None:
-    """Prints the seconds of one call and, for a class, its working memory."""
-    import nilmtk.api
+@app.command()
+def methods(names: Names = NAMES, limit: float = 100) -> None:
+    """A job is left out if it would take over `limit` seconds at the pace of a smaller one."""
+    _print(HEADER, ([name, *_predictions(name, limit)] for name in names or power_methods()))
 
-    from nilmtk_plus import API, disaggregate
 
-    def method():
-        return getattr(disaggregate, name)(SHORT_TRAINING.get(name, {}))
+@app.command()
+def commands(names: Names = NAMES) -> None:
+    jobs = ["API", "NILMTK's API", "run", "train", "disaggregate", "stream", "export"]
+    with TemporaryDirectory() as folder:
+        files = Files(Path(folder), days=1, count=2)
+        rows = ([n, *(files.measure(job, n) for job in jobs)] for n in names or power_methods())
+        _print(["", *jobs], rows)
 
-    warnings.simplefilter("ignore")
-    if interface == "class":
-        month = random_house(int(count), 30)
-        trained = method().fit(month.mains, month.appliances)
-        trained.predict(month.mains[:100])
-        mains = random_house(int(count), float(days)).mains
-        seconds = best_seconds(lambda: trained.predict(mains), 3 if int(count) <= 2 else 1)
-        tracemalloc.start()
-        output = trained.predict(mains).to_numpy().nbytes
-        print(seconds, (tracemalloc.get_traced_memory()[1] - output) / 1e6)
-        return
-    api, task = (
-        API if interface == "API" else nilmtk.api.API,
-        yaml.safe_load(Path(task_file).read_text()),
-    )
+
+@app.command()
+def sizes(names: Names = NAMES) -> None:
+    jobs = [("inspect", ""), ("convert", "")] + [
+        (job, name)
+        for name in names or ["CO", "GatedUNet"]
+        for job in ("API", "NILMTK's API", "run", "train", "disaggregate", "stream")
+    ]
+    columns = [[", ".join(filter(None, job)) for job in jobs]]
+    for days, count in SIZES:
+        with TemporaryDirectory() as folder:
+            files = Files(Path(folder), days, count)
+            columns.append([files.measure(*job) for job in jobs])
+        print(*columns[-1], sep=" | ", file=sys.stderr)
+    print(markdown_table(HEADER, list(zip(*columns, strict=True))))
+
+
+@app.command(hidden=True)
+def call(interface: str, name: str, task_file: Path) -> None:
+    """One call of an `API`, for `Files.measure` to time."""
+    if interface == "API":
+        from nilmtk_plus import API
+    else:
+        from nilmtk.api import API
     with redirect_stdout(StringIO()):
-        seconds = best_seconds(lambda: api(task | {"methods": {name: method()}}), 1)
-    print(seconds)
+        API(yaml.safe_load(task_file.read_text()) | {"methods": {name: _method(name)}})
 
 
-def measure(*command: object, stdin: Path | None = None) -> str:
-    """Seconds and peak megabytes; a child that prints its own figures overrules them."""
-    own = command[0] == sys.executable
-    launcher = [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)]
-    with Path(stdin or os.devnull).open() as lines:
-        done = subprocess.run(launcher, stdin=lines, capture_output=True)
-    if done.returncode:
-        return "failed"
-    figures = [float(word) for word in done.stderr.split()[-2:]]
-    printed = done.stdout.split() if own else []
-    figures[: len(printed)] = map(float, printed)
-    return "{:.3g} s, {:,.0f} MB".format(*figures)
+class Files:
+    """One made-up house, in each form that an interface takes."""
+
+    def __init__(self, folder: Path, days: int, count: int) -> None:
+        self.folder, self.days, house = folder, days, random_house(count, days)
+        table = house.appliances.assign(mains=house.mains).round(1).rename_axis("time")
+        write_power(table, folder / "meter.csv")
+        write_power(table[["mains"]], folder / "mains.csv")
+        convert(table, out=folder / "data.h5", unit="W")
+        window = {"start_time": "2000-01-01", "end_time": "2100-01-01"}
+        part = {"datasets": {"made up": {"path": "data.h5", "buildings": {1: window}}}}
+        task = {
+            "power": {"mains": ["active"], "appliance": ["active"]},
+            "sample_rate": 60,
+            "appliances": list(range(2, count + 2)),
+            "methods": {name: _params(name) for name in power_methods()},
+            "train": part,
+            "test": part | {"metrics": ["mae"]},
+        }
+        (folder / "task.yaml").write_text(yaml.safe_dump(task))
+
+    def measure(self, job: str, name: str) -> str:
+        """A whole process, start-up included. `train` leaves the model that later jobs use."""
+        if job == "export" and not issubclass(getattr(disaggregate, name), Exportable):
+            return ""
+        if job == "stream" and self.days > 365:
+            return ""
+        meter, out = ["meter.csv", "--unit", "W"], f"--out={job}-{name}"
+        settings = [f"--param={k}={v}" for k, v in _params(name).items()] if name else []
+        arguments = {
+            "inspect": meter,
+            "convert": [*meter, "--out=converted.h5"],
+            "run": ["task.yaml", "--method", name, out],
+            "train": [*meter, "--method", name, *settings, out],
+            "disaggregate": [*meter, f"--model=train-{name}", out],
+            "stream": [f"train-{name}"],
+            "export": [f"train-{name}", f"{out}.tflite"],
+        }
+        command = [sys.executable, Path(__file__).resolve(), "call", job, name, "task.yaml"]
+        if job in arguments:
+            command = [COMMAND, job, *arguments[job]]
+        with Path(self.folder / "mains.csv" if job == "stream" else os.devnull).open() as lines:
+            done = subprocess.run(
+                [sys.executable, "-S", "-c", LAUNCHER, *command],
+                stdin=lines,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                cwd=self.folder,
+                text=True,
+            )
+        if done.returncode:
+            sys.exit(done.stderr)
+        return _cell(*map(float, done.stderr.split()[-2:]))
 
 
-def column(days: int, count: int, methods: list[str], folder: Path) -> dict[str, str]:
-    house, csv, data = random_house(count, days), folder / "meter.csv", folder / "data.h5"
-    table = house.appliances.assign(mains=house.mains).round(1).rename_axis("time")
-    write_power(table, csv)
-    write_power(table[["mains"]], folder / "mains.csv")
-    convert(table, out=data, unit="W")
-    window = {"start_time": "2000-01-01", "end_time": "2100-01-01"}
-    part = {"datasets": {"made up": {"path": str(data), "buildings": {1: window}}}}
-    task = {
-        "power": {"mains": ["active"], "appliance": ["active"]},
-        "sample_rate": 60,
-        "appliances": list(range(2, count + 2)),
-        "methods": {name: SHORT_TRAINING.get(name, {}) for name in methods},
-        "train": part,
-        "test": part | {"metrics": ["mae"]},
-    }
-    (task_file := folder / "task.yaml").write_text(yaml.safe_dump(task))
-
-    cells = {}
-    for name in methods:
-        for interface in ("class", "API", "NILMTK's API"):
-            child = sys.executable, __file__, "--child", interface, name, task_file, days, count
-            cells[f"{name}, {interface}"] = measure(*child)
-        cells[f"{name}, run"] = measure(
-            COMMAND, "run", task_file, "--method", name, "--out", folder / name
-        )
-    model, unit = folder / "model", ["--unit", "W"]
-    for command, *arguments in [
-        ("inspect", csv, *unit),
-        ("convert", csv, *unit, "--out", folder / "converted.h5"),
-        ("train", csv, *unit, "--method", "CO", "--out", model),
-        ("disaggregate", csv, *unit, "--model", model, "--out", folder / "report"),
-    ]:
-        cells[command] = measure(COMMAND, command, *arguments)
-    cells["stream"] = (
-        measure(COMMAND, "stream", model, stdin=folder / "mains.csv") if days < 3650 else ""
-    )
+def _predictions(name: str, limit: float) -> list[str]:
+    """Memory is what NumPy and Python allocate beyond the input and the output."""
+    cells, pace, trained = [], 0.0, None
+    for days, count in SIZES:
+        # A method with a network for each appliance is as much slower as it has more of them.
+        share = count / 2 if len(getattr(trained, "network_names", [])) > 1 else 1
+        if pace * days * share > limit:
+            cells.append("")
+            continue
+        if not trained or len(trained.appliances) != count:
+            month = random_house(count, 30)
+            trained = _method(name).fit(month.mains, month.appliances)
+            trained.predict(month.mains[:100])
+        mains = random_house(count, days).mains
+        repeats = 3 if count == 2 and pace * days < 2 else 1
+        tracemalloc.start()
+        seconds = best_seconds(lambda m=trained, x=mains: m.predict(x), repeats)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        cells.append(_cell(seconds, (peak - 4 * count * len(mains)) / 1e6))
+        pace = seconds / days if count == 2 else pace
     return cells
 
 
-def main(methods: list[str]) -> None:
-    columns = {}
-    for days, count in SIZES:
-        with TemporaryDirectory() as folder:
-            columns[f"{days} days, {count} appliances"] = cells = column(
-                days, count, methods, Path(folder)
-            )
-        print(days, count, cells, file=sys.stderr)
-    rows = [[job, *(cells[job] for cells in columns.values())] for job in cells]
-    print(markdown_table(["", *columns], rows))
+def _params(name: str) -> dict[str, Any]:
+    return BRIEFLY if "steps_per_epoch" in getattr(disaggregate, name).Params.model_fields else {}
+
+
+def _method(name: str) -> Any:
+    return getattr(disaggregate, name)(_params(name))
+
+
+def _cell(seconds: float, megabytes: float) -> str:
+    return f"{seconds:.{3 if seconds >= 1 else 2}g} s, {megabytes:,.0f} MB"
+
+
+def _print(header: list[str], rows: Any) -> None:
+    """Each row as soon as it is known."""
+    print(markdown_table(header, []), end="")
+    for row in rows:
+        print(markdown_table(row, []).splitlines()[0], flush=True)
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["--child"]:
-        in_process(*sys.argv[2:])
-    else:
-        main(sys.argv[1:] or ["CO", "FHMMExact", "GatedUNet"])
+    warnings.simplefilter("ignore")
+    app()

@@ -13,9 +13,9 @@ import pandas as pd
 
 from common import load_task
 from nilmtk_plus import Disaggregator, Stream
-from nilmtk_plus.cli._output import print_table
 from nilmtk_plus.neural import NeuralDisaggregator, keras
 from nilmtk_plus.registry import registry
+from nilmtk_plus.report.terminal import print_table
 
 BRIEFLY = {"n_epochs": 1, "steps_per_epoch": 60}
 TRAINING_ROWS = {"neural": 2 * 1440, "other": 30 * 1440}

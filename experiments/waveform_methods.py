@@ -1,17 +1,15 @@
-"""BOLT and ReliefFDDC on simulated waveforms, and ReliefFDDC on real power readings.
+"""BOLT and ReliefFDDC on simulated waveforms.
 
 python experiments/waveform_methods.py
 """
 
-import numpy as np
 import pandas as pd
 from sklearn.metrics import f1_score
 
-from common import TASKS, load_task
-from nilmtk_plus.cli._output import print_table
 from nilmtk_plus.data.simulated import APPLIANCES, simulate_household
 from nilmtk_plus.data.waveforms import SimulatedRecording
 from nilmtk_plus.disaggregate import BOLT, ReliefFDDC
+from nilmtk_plus.report.terminal import print_table
 from nilmtk_plus.signals.states import ON_WATTS
 
 DAYS = 14
@@ -23,7 +21,7 @@ def simulated(period: int, seed: int) -> tuple[pd.Series, pd.DataFrame]:
     return mains, appliances
 
 
-def on_waveforms() -> None:
+def main() -> None:
     rows = []
     for period in (10, 60):
         train, (mains, truth) = simulated(period, seed=1), simulated(period, seed=2)
@@ -36,17 +34,5 @@ def on_waveforms() -> None:
     print_table(["method", "period", *APPLIANCES, "MAE"], rows, title, figures=True)
 
 
-def on_power() -> None:
-    rows = []
-    for task in TASKS:
-        train, test = load_task(task)
-        method = ReliefFDDC().fit([h.mains for h in train], [h.appliances for h in train])
-        ours = [(method.predict(h.mains) - h.appliances).abs().mean().mean() for h in test]
-        zero = [h.appliances.abs().mean().mean() for h in test]
-        rows.append([task, f"{np.mean(zero):.1f}", f"{np.mean(ours):.1f}"])
-    print_table(["task", "Zero", "ReliefFDDC"], rows, "MAE in watts, on power alone", figures=True)
-
-
 if __name__ == "__main__":
-    on_waveforms()
-    on_power()
+    main()

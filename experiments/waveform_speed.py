@@ -3,7 +3,7 @@
 python experiments/waveform_speed.py    (compares ReliefF with fast-select, if that is installed)
 """
 
-from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,23 +14,14 @@ import soundfile
 from sklearn.svm import SVC
 
 import plaid
-from nilmtk_plus.cli._output import print_table
+from common import best_seconds
 from nilmtk_plus.data.simulated import START, simulate_household
 from nilmtk_plus.data.waveforms import SimulatedRecording, open_recording
 from nilmtk_plus.disaggregate import BOLT
+from nilmtk_plus.report.terminal import print_table
 from nilmtk_plus_select import ReliefF, TwinSVC, WaveformFeatures, make_classifier
 
 RATE, HERTZ, SECONDS = 12_000, 60, 1200
-
-
-def cpu_seconds(job: Callable[[], object], repeats: int) -> float:
-    """The least of several runs; the first also loads compiled code."""
-    times = []
-    for _ in range(repeats):
-        started = process_time()
-        job()
-        times.append(process_time() - started)
-    return min(times)
 
 
 def against_real_time(path: Path) -> None:
@@ -58,7 +49,9 @@ def against_real_time(path: Path) -> None:
         "BOLT, predicting every cycle at 200 points": lambda: every_cycle.predict(mains),
         "BOLT, learning from a chunk": lambda: online.partial_fit([mains], labels),
     }
-    rows = [[name, f"{SECONDS / cpu_seconds(job, 2):,.0f}"] for name, job in jobs.items()]
+    rows = [
+        [name, f"{SECONDS / best_seconds(job, 2, process_time):,.0f}"] for name, job in jobs.items()
+    ]
     title = f"From a FLAC file of {SECONDS} s at {RATE} Hz"
     print_table(["job", "times real time"], rows, title, figures=True)
 
@@ -78,7 +71,7 @@ def against_peers() -> None:
         pairs["ReliefF on every row, fast-select"] = ReliefF(n_samples=None), peer, features
     rows = []
     for name, (*models, X) in pairs.items():
-        ours, theirs = (cpu_seconds(lambda m=m, X=X: m.fit(X, y), 7) for m in models)
+        ours, theirs = (best_seconds(partial(m.fit, X, y), 7, process_time) for m in models)
         rows.append([name, f"{1000 * ours:.0f}", f"{1000 * theirs:.0f}", f"{ours / theirs:.2f}"])
     print_table(["ours, peer", "our ms", "its ms", "ratio"], rows, "Fitting PLAID", figures=True)
 

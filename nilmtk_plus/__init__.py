@@ -1,7 +1,8 @@
 """Split a whole-house electricity reading into what each appliance used."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from nilmtk_plus.lazy import loader
 
 if TYPE_CHECKING:
     from nilmtk_plus.data.convert import convert as convert
@@ -37,9 +38,4 @@ _HOMES = {
     "read_meter": "data.meters.read",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = loader(__name__, _HOMES)

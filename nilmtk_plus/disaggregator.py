@@ -31,9 +31,11 @@ T = TypeVar("T")
 MODEL_FILE = "model.json"
 # How far the step of the readings may stray, as a factor, from the one a model learnt.
 PERIOD_TOLERANCE = 1.34
-USUAL_REACH_SECONDS = 4 * 3600
 # Readings to predict at once, which bounds the working memory.
 PIECE = 1 << 19
+# Pieces overlap by at least this part of one, for methods whose reach is only the usual one.
+_OVERLAP_PARTS = 32
+_USUAL_REACH_SECONDS = 4 * 3600
 
 # Importing NILMTK opens a temporary file, which it would leave behind with a warning.
 atexit.register(nilmtk.STATS_CACHE.close)
@@ -103,12 +105,19 @@ class Disaggregator(nilmtk.disaggregate.Disaggregator):
         raise NotImplementedError
 
     def infer_rows(self, readings: Readings, rows: slice) -> np.ndarray:
-        """`infer` for some rows alone, as a stream asks; override it where that saves work."""
+        """Some rows of `infer`. Write this in its place, where fewer rows are less work."""
         return self.infer(readings)[rows]
 
-    def reach(self) -> tuple[int, int]:
-        """How many readings before and after a row bear on its output; a stream keeps as many."""
-        rows = ceil(USUAL_REACH_SECONDS / self.period)
+    def reach(self) -> tuple[int, int] | None:
+        """How many readings before and after a row bear on its output; None if any may.
+
+        With a reach, a long series is predicted in pieces, and a stream keeps just so many rows.
+        """
+        return None
+
+    def usual_reach(self) -> tuple[int, int]:
+        """Enough readings to hold most runs of most appliances."""
+        rows = ceil(_USUAL_REACH_SECONDS / self.period)
         return rows, 0 if self.traits.causal else rows
 
     def get_state(self) -> dict[str, Any]:
@@ -132,6 +141,11 @@ class Disaggregator(nilmtk.disaggregate.Disaggregator):
             self._derived[key] = make()
         return self._derived[key]
 
+    def require_training(self) -> None:
+        """Refuse a method that has learnt nothing."""
+        if not self.appliances:
+            raise InputError(f"{self.MODEL_NAME} is not trained. Call fit, or load a saved model.")
+
     # Plain pandas.
 
     def fit(self, mains: Any, appliances: Any) -> Self:
@@ -151,25 +165,23 @@ class Disaggregator(nilmtk.disaggregate.Disaggregator):
         """Watts for each appliance on the index of `mains`; NaN where the mains is missing."""
         given = as_power(mains, "The mains")
         ordered = in_time_order(given)
-        self._require_training()
+        self.require_training()
         period = self._period_of(ordered, self.period)
-        power = np.empty((len(ordered), len(self.appliances)), np.float32)
-        # Only a method that states its own reach can be given a long series in pieces.
-        in_pieces = type(self).reach is not Disaggregator.reach
-        size, margin = (
-            (PIECE, 1 << max(self.reach()).bit_length()) if in_pieces else (len(power) + 1, 0)
-        )
+        power = np.full((len(ordered), len(self.appliances)), np.nan, np.float32)
+        size, margin = len(power) + 1, 0
+        if reach := self.reach():
+            size, margin = PIECE, max(PIECE // _OVERLAP_PARTS, 1 << max(reach).bit_length())
         for start in range(0, len(power), size):
             first = max(0, start - margin)
-            piece = self._infer_with_gaps(ordered.iloc[first : start + size + margin], period)
-            power[start : start + size] = piece[start - first :][:size]
+            piece = ordered.iloc[first : start + size + margin]
+            self._infer_into(power[start : start + size], piece, start - first, period)
         columns = pd.Index(self.appliances, tupleize_cols=False)
         frame = pd.DataFrame(power, ordered.index, columns, copy=False)
         return frame if ordered is given else frame.reindex(given.index).mask(given.isna(), axis=0)
 
     def readings(self, mains: Any) -> Readings:
         """`mains` as `infer` receives it, once the model is known to be trained and to suit it."""
-        self._require_training()
+        self.require_training()
         ordered = in_time_order(as_power(mains, "The mains"))
         return gather(ordered, {}, [], self._period_of(ordered, self.period))
 
@@ -232,7 +244,7 @@ class Disaggregator(nilmtk.disaggregate.Disaggregator):
 
     def to_saved(self) -> dict[str, Any]:
         """The whole model as plain data and arrays, which `from_saved` turns back."""
-        self._require_training()
+        self.require_training()
         return {
             "method": self.MODEL_NAME,
             "params": self.params.model_dump(),
@@ -248,17 +260,19 @@ class Disaggregator(nilmtk.disaggregate.Disaggregator):
         method._restore(saved)
         return method
 
-    def _infer_with_gaps(self, mains: pd.Series, period: float) -> np.ndarray:
-        readings = gather(mains, {}, [], period)
-        shape = (len(readings), len(self.appliances))
-        known = np.asarray(self.infer(readings) if len(readings) else np.empty(shape), np.float32)
-        if known.shape != shape:
+    def _infer_into(self, power: np.ndarray, mains: pd.Series, lead: int, period: float) -> None:
+        """Fill the rows of `power` that have a reading; they start `lead` rows into `mains`."""
+        present = mains.notna().to_numpy()
+        wanted = present[lead : lead + len(power)]
+        if not (count := int(wanted.sum())):
+            return
+        first = int(present[:lead].sum())
+        # Open at the end where it can be, so that a method that gives too many rows is caught.
+        rows = slice(first, first + count if present[lead + len(power) :].any() else None)
+        known = np.asarray(self.infer_rows(gather(mains, {}, [], period), rows), np.float32)
+        if known.shape != (shape := (count, len(self.appliances))):
             raise ValueError(f"{self.MODEL_NAME}.infer gave shape {known.shape}, not {shape}.")
-        if len(readings) == len(mains):
-            return known
-        power = np.full((len(mains), shape[1]), np.nan, np.float32)
-        power[mains.notna().to_numpy()] = known
-        return power
+        power[slice(None) if count == len(power) else wanted] = known
 
     def _restore(self, saved: Mapping[str, Any]) -> None:
         if saved["method"] != self.MODEL_NAME:
@@ -270,10 +284,6 @@ class Disaggregator(nilmtk.disaggregate.Disaggregator):
         self.reset()
         self.appliances, self.period = list(saved["appliances"]), saved["period"]
         self.set_state(saved["state"])
-
-    def _require_training(self) -> None:
-        if not self.appliances:
-            raise InputError(f"{self.MODEL_NAME} is not trained. Call fit, or load a saved model.")
 
     def _period_of(self, mains: pd.Series, learnt: float) -> float:
         period = sample_period(mains.index, learnt) or learnt

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from pydantic import Field, field_validator
 
 from nilmtk_plus.data.readings import Readings
@@ -33,6 +34,29 @@ class WaveformDisaggregator(Disaggregator):
             return open_recording(given) if str(given).startswith(str(SIMULATED)) else Path(given)
 
     params: Params
+
+    def predict(self, mains: Any) -> pd.DataFrame:
+        """NaN where the recording has no cycles; it has to cover some of the readings."""
+        power = super().predict(mains)
+        if not power.iloc[:, 0].count() and len(readings := self.readings(mains)):
+            raise self.uncovered(readings)
+        return power
+
+    def require_waveforms_seen(self) -> None:
+        """Refuse a model whose chunks of training all lay outside their recordings."""
+        self.require_training()
+        if not self.model:
+            raise InputError(
+                f"{self.MODEL_NAME} has seen no waveforms. Train it on dates that they cover."
+            )
+
+    def require_phases(self, found: int, learnt: int) -> None:
+        """Refuse a recording of another kind of supply."""
+        if found != learnt:
+            raise InputError(
+                f"This {self.MODEL_NAME} learnt from recordings of {learnt} phases, and this one "
+                f"has {found}. Train a model for each kind of supply."
+            )
 
     def has_recording(self, readings: Readings) -> bool:
         """Whether anything names a recording for `readings`."""

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from labs import experiment, write_dataset
-from nilmtk_plus import API, InputError, load_model
+from nilmtk_plus import API, InputError, disaggregator, load_model
 from nilmtk_plus.data.simulated import simulate_household
 from nilmtk_plus.data.waveforms import Cycles, SimulatedRecording
 from nilmtk_plus.disaggregate import BOLT, ReliefFDDC
@@ -58,7 +58,9 @@ def test_a_saved_model_never_chooses_the_recording(site, trained, tmp_path):
     assert asked.predict(MAINS).equals(trained.predict(MAINS))
 
 
-def test_readings_beyond_the_recording_are_missing_or_refused(trained):
+@pytest.mark.parametrize("piece", [1 << 10, 1 << 19])
+def test_readings_beyond_the_recording_are_missing_or_refused(trained, piece, monkeypatch):
+    monkeypatch.setattr(disaggregator, "PIECE", piece)
     later = MAINS.shift(freq="2D")
     power = trained.predict(pd.concat([MAINS, later]))
     assert power.loc[MAINS.index].notna().all(axis=None)

@@ -3,6 +3,7 @@
 Each public module here holds one `command`, and imports what is slow only inside it.
 """
 
+import gc
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
@@ -26,7 +27,12 @@ for module in iter_modules(__path__):
 
 
 def main() -> None:
+    # NILMTK and TensorFlow make a million lasting objects, which are not worth scanning for cycles
+    # again and again as they load, or once more at exit.
+    gc.set_threshold(100_000)
     try:
         app(prog_name="nilmtk-plus")
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
+    finally:
+        gc.freeze()

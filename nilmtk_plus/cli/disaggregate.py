@@ -38,10 +38,10 @@ def command(
 
 
 def _one_home(file: Path, out: Path, options: dict[str, Any]) -> None:
-    from nilmtk_plus.cli._output import print_table
     from nilmtk_plus.household import disaggregate
     from nilmtk_plus.household.page import energy_table
     from nilmtk_plus.household.words import duration
+    from nilmtk_plus.report.terminal import print_table
 
     usage = disaggregate(file, out=out, **options)
     table = energy_table(usage)

@@ -14,8 +14,8 @@ def command(
     **options: Any,
 ) -> None:
     """Say what is read from a meter file."""
-    from nilmtk_plus.cli._output import print_table
     from nilmtk_plus.data.meters.read import inspect
+    from nilmtk_plus.report.terminal import print_table
 
     facts = inspect(file, **options)
     if as_json:

@@ -7,8 +7,8 @@ def command(
     check: Annotated[bool, typer.Option("--check", help="Import each one, too.")] = False,
 ) -> None:
     """List the methods, where each comes from, and plugins that failed to load."""
-    from nilmtk_plus.cli._output import print_table
     from nilmtk_plus.registry import registry
+    from nilmtk_plus.report.terminal import print_table
 
     offers = registry().offers["method"]
     rows = [(name, offer.plugin, offer.record.summary) for name, offer in offers.items()]

@@ -50,15 +50,14 @@ def command(
 
 
 def _print_scores(results: "Results") -> None:
-    from nilmtk_plus.cli._output import print_table
-    from nilmtk_plus.experiment.leaderboard import leaderboard, leaderboard_cells
+    from nilmtk_plus.experiment.leaderboard import leaderboard_cells
     from nilmtk_plus.report.experiment import score_cells
+    from nilmtk_plus.report.terminal import print_table
 
     if results.scores.empty:
         return
     if len(results.tested) <= _MOST_BUILDINGS:
-        for (dataset, building, metric), table in results.tables().items():
+        for (dataset, building, metric), table in results.tables.items():
             title = f"{metric} in {dataset} building {building}"
             print_table(*score_cells(table), title=title, figures=True)
-    board = leaderboard(results.whole, results.runs)
-    print_table(*leaderboard_cells(board), title="Leaderboard", figures=True)
+    print_table(*leaderboard_cells(results.leaderboard), title="Leaderboard", figures=True)

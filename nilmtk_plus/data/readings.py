@@ -110,6 +110,11 @@ def gather(
     return Readings(index, watts, columns.T, edges, period, mains.attrs.get("waveforms"))
 
 
+def with_columns(appliances: np.ndarray, count: int) -> np.ndarray:
+    """`appliances`, with unmetered columns for those that have been added since."""
+    return np.pad(appliances, [(0, 0), (0, count - appliances.shape[1])], constant_values=np.nan)
+
+
 def require_watts(houses: Sequence[Readings]) -> None:
     """Refuse kilowatts, in which every appliance would seem to be off."""
     peak = max(house.mains.max() for house in houses)

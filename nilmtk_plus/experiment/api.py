@@ -44,7 +44,7 @@ class API:
         self.DROP_ALL_NANS = spec.DROP_ALL_NANS
         self.site_only = spec.site_only
 
-        tables = self.results.tables(by_chunk=bool(spec.chunk_size))
+        tables = self.results.chunk_tables if spec.chunk_size else self.results.tables
         self.errors = list(tables.values())
         self.errors_keys = ["_".join(map(str, key)) for key in tables]
         for key, table in zip(self.errors_keys, self.errors, strict=True):

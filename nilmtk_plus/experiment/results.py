@@ -2,11 +2,13 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import sha256
 from typing import Any
 
 import pandas as pd
 
+from nilmtk_plus.experiment.leaderboard import leaderboard
 from nilmtk_plus.experiment.scoring import Scorer
 from nilmtk_plus.experiment.sites import Site
 from nilmtk_plus.experiment.trial import Outcome, Trial
@@ -25,6 +27,12 @@ class Tested:
     truth: pd.DataFrame
     predictions: dict[Any, pd.DataFrame] = field(default_factory=dict)
     """By the method's name, from its first seed."""
+
+    @cached_property
+    def scored(self) -> pd.DataFrame:
+        """The truth where the mains is known; no method can answer for the rest."""
+        known = self.site.house.mains.notna()
+        return self.truth if known.all() else self.truth.where(known, axis=0)
 
 
 @dataclass
@@ -45,18 +53,21 @@ class Results:
         """The scores of whole buildings."""
         return self.scores[self.scores["chunk"] < 0]
 
-    def tables(self, by_chunk: bool = False) -> dict[tuple, pd.DataFrame]:
+    @cached_property
+    def leaderboard(self) -> pd.DataFrame:
+        """A row for each method, best first."""
+        return leaderboard(self.whole, self.runs)
+
+    @cached_property
+    def tables(self) -> dict[tuple, pd.DataFrame]:
         """Appliances by methods, averaged over seeds, for each data set, building and metric."""
-        levels = ["dataset", "building", *["chunk"] * by_chunk, "metric"]
-        cells: dict[tuple, dict[Any, dict[Any, list[float]]]] = {}
-        scores = self.scores[(self.scores["chunk"] >= 0) == by_chunk]
-        for *key, name, appliance, value in scores[
-            [*levels, "name", "appliance", "value"]
-        ].to_numpy():
-            cells.setdefault(tuple(key), {}).setdefault(name, {}).setdefault(appliance, []).append(
-                value
-            )
-        return {key: _table(columns) for key, columns in cells.items()}
+        return _tables(self.whole, ["dataset", "building", "metric"])
+
+    @property
+    def chunk_tables(self) -> dict[tuple, pd.DataFrame]:
+        """The same for each chunk, whose number comes before the metric in a key."""
+        chunks = self.scores[self.scores["chunk"] >= 0]
+        return _tables(chunks, ["dataset", "building", "chunk", "metric"])
 
 
 class Collector:
@@ -81,9 +92,7 @@ class Collector:
             power = pd.DataFrame(outcome.predictions[place], site.house.mains.index, columns)
             identity = (site.dataset, site.building, who.label, who.params, who.seed)
             chunks = site.chunks(trial.chunk_size) if trial.chunk_size else []
-            known = site.house.mains.notna()
-            truth = self._tested[site].truth
-            truth = truth if known.all() else truth.where(known, axis=0)
+            known, truth = site.house.mains.notna(), self._tested[site].scored
             if silent := (known & power.isna().any(axis=1)).sum():
                 self._notices.add(
                     f"{who.name} gave no answer for {silent:,} readings of {site}: scored as off."
@@ -120,6 +129,14 @@ class Collector:
             [*failures, *self._scorer.failures.values()],
             reused,
         )
+
+
+def _tables(scores: pd.DataFrame, levels: list[str]) -> dict[tuple, pd.DataFrame]:
+    cells: dict[tuple, dict[Any, dict[Any, list[float]]]] = {}
+    for *key, name, appliance, value in scores[[*levels, "name", "appliance", "value"]].to_numpy():
+        column = cells.setdefault(tuple(key), {}).setdefault(name, {})
+        column.setdefault(appliance, []).append(value)
+    return {key: _table(columns) for key, columns in cells.items()}
 
 
 def _table(columns: dict[Any, dict[Any, list[float]]]) -> pd.DataFrame:

@@ -50,8 +50,7 @@ def export_litert(method: Disaggregator, path: str | Path, half: bool = False) -
             f"{method.MODEL_NAME} cannot be exported. Train a DistilledGRU, which can take this "
             "model as its teacher, or a GatedUNet."
         )
-    if not method.appliances:
-        raise InputError(f"{method.MODEL_NAME} is not trained. Call fit, or load a saved model.")
+    method.require_training()
     model, margin = method.device_network()
     window = model.input.shape[1]
     interface = Interface(method.MODEL_NAME, method.appliances, method.period, window, margin)

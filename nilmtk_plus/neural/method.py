@@ -93,10 +93,21 @@ class NeuralDisaggregator(Disaggregator):
         rates: Iterable[float] = (),
     ) -> History:
         """Train a network with Adam as the parameters say; see `Trainer.fit`."""
-        model, params = self.network(name).model, self.params
-        trainer = self.derived((name, loss), lambda: Trainer(model, loss, params.learning_rate))
+        model, rate = self.network(name).model, self.params.learning_rate
+        trainer = self.derived((name, loss), lambda: Trainer(model, loss, rate))
+        return self.train_with(trainer, epoch, validation, rates, name)
+
+    def train_with(
+        self,
+        trainer: Trainer,
+        epoch: Callable[[], Iterable[Batch]],
+        validation: Callable[[], Iterable[Batch]] | None = None,
+        rates: Iterable[float] = (),
+        name: Hashable = None,
+    ) -> History:
+        """As `train`, for any model and optimiser. `name` is its key in `history`."""
         label = f"Training {self.MODEL_NAME}" + ("" if name is None else f" on {name}")
-        history = trainer.fit(epoch, self.n_epochs, validation, params.patience, label, rates)
+        history = trainer.fit(epoch, self.n_epochs, validation, self.params.patience, label, rates)
         self.history[name] = history
         return history
 

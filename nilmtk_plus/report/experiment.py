@@ -7,12 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from nilmtk_plus.experiment.leaderboard import (
-    HIGHER_IS_BETTER,
-    figure,
-    leaderboard,
-    leaderboard_cells,
-)
+from nilmtk_plus.data.meters.meter import JOULES_PER_KWH
+from nilmtk_plus.experiment.leaderboard import HIGHER_IS_BETTER, figure, leaderboard_cells
 from nilmtk_plus.experiment.results import REFERENCE, RUN_COLUMNS, SCORE_COLUMNS, Results, Tested
 from nilmtk_plus.files import as_file_name, replacing
 from nilmtk_plus.report import charts
@@ -21,7 +17,6 @@ from nilmtk_plus.report.markup import latex_table, markdown_table
 from nilmtk_plus.report.page import write_page
 
 _TRUTH, _TRUTH_COLOUR = "measured", "#7d8793"
-_WATT_SECONDS_IN_KWH = 3.6e6
 
 
 def write_results(results: Results, folder: Path, title: str) -> None:
@@ -35,13 +30,12 @@ def write_results(results: Results, folder: Path, title: str) -> None:
         )
         for name, power in _without_reference(tested).items():
             write_power(power, place / f"{as_file_name(str(name))}.csv")
-    board = leaderboard_cells(leaderboard(results.whole, results.runs)) if len(scores) else None
+    board = leaderboard_cells(results.leaderboard) if len(scores) else None
     if board:
         for suffix, as_text in (("md", markdown_table), ("tex", latex_table)):
             with replacing(folder / f"leaderboard.{suffix}") as draft:
                 draft.write_text(as_text(*board), encoding="utf-8")
 
-    tables = results.tables()
     lines = sum(len(_appliances(tested)) for tested in results.tested)
     write_page(
         folder / "report.html",
@@ -49,7 +43,7 @@ def write_results(results: Results, folder: Path, title: str) -> None:
         title=title,
         messages=results.failures + results.notices,
         board=board,
-        buildings=[_building(t, tables, results.period, lines) for t in results.tested],
+        buildings=[_building(t, results.tables, results.period, lines) for t in results.tested],
         versions=json.loads(results.runs["versions"].iloc[-1]),
     )
 
@@ -82,7 +76,7 @@ def _building(
             for (dataset, building, metric), table in tables.items()
             if (dataset, building) == (site.dataset, site.building)
         ],
-        "energy": charts.bars(energy * period / _WATT_SECONDS_IN_KWH, "kWh", colours),
+        "energy": charts.bars(energy * period / JOULES_PER_KWH, "kWh", colours),
         "timelines": {
             key: charts.timeline(power, colours, max_bytes=charts.TIMELINE_BYTES // timelines)
             for key, power in traces.items()

@@ -43,7 +43,7 @@ class Stream:
         method.predict(pd.Series([0.0], pd.DatetimeIndex([0], tz="UTC")))
         self.method = method
         self._step = round(method.period * NANOSECONDS)
-        self._before, self._after = method.reach()
+        self._before, self._after = method.reach() or method.usual_reach()
         extra = max(int(self._after * EXTRA_SHARE), LEAST_EXTRA_ROWS)
         self._wait = self._after + extra if self._after else 0
         self._restart()

@@ -95,7 +95,7 @@ class StateClassifier(NeuralDisaggregator):
 
     def state_table(self) -> pd.DataFrame:
         """The `watts` of each appliance's states, and how many training `readings` they hold."""
-        self.readings([])  # Refuses a method that is not trained.
+        self.require_training()
         found = zip(self.appliances, self.model["centres"], self.model["counts"], strict=True)
         rows = [
             (key, state, centres[state], counts[state])
@@ -168,17 +168,8 @@ class StateClassifier(NeuralDisaggregator):
                 yield self.training_inputs(windows, np.full_like(states, UNKNOWN)), states
 
         view = self.training_view(self.network().model)
-        self.history[None] = Trainer(view, _cross_entropy, params.learning_rate).fit(
-            epoch,
-            self.n_epochs,
-            held_out,
-            params.patience,
-            f"Training {self.MODEL_NAME}",
-            one_cycle(params.learning_rate, self.n_epochs * count) if params.anneal else (),
-        )
-
-    def infer(self, readings: Readings) -> np.ndarray:
-        return self.output("watts", readings)
+        rates = one_cycle(params.learning_rate, self.n_epochs * count) if params.anneal else []
+        self.train_with(Trainer(view, _cross_entropy, params.learning_rate), epoch, held_out, rates)
 
     def infer_rows(self, readings: Readings, rows: slice) -> np.ndarray:
         return self.output("watts", readings, rows)

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from nilmtk_plus import Readings
-from nilmtk_plus.neural import Batch, NeuralDisaggregator, in_batches, keras, one_cycle
+from nilmtk_plus.neural import Batch, Network, NeuralDisaggregator, in_batches, keras, one_cycle
 from nilmtk_plus.neural.houses import hold_out
 from nilmtk_plus.signals.windows import overlap_mean, per_row, window_rows, window_starts
 from nilmtk_plus.validation import Checked
@@ -51,18 +51,22 @@ class WindowRegression(NeuralDisaggregator):
             if len(training):
                 self._learn_one(key, column, training, validation)
 
-    def infer(self, readings: Readings) -> np.ndarray:
-        return self.infer_rows(readings, slice(None))
-
     def infer_rows(self, readings: Readings, rows: slice) -> np.ndarray:
         inputs, chosen = self._standardised(readings.mains), np.arange(len(readings))[rows]
         power = np.zeros((len(chosen), len(self.appliances)), np.float32)
         for column, key in zip(power.T, self.appliances, strict=True):
             if key in self.model:
                 mean, std = self.model[key]
-                answers = self._answers(self.network(key), inputs, readings.edges, chosen)
+                answers = self._answers(self._best_for(key, chosen), inputs, readings.edges, chosen)
                 column[:] = answers * std + mean
         return np.maximum(power, 0, out=power)
+
+    def _best_for(self, key: Hashable, rows: np.ndarray) -> Network:
+        """A stream asks a causal method about one row at a time, which is quicker compiled."""
+        network = self.network(key)
+        if len(rows) > 1 or not self.traits.causal:
+            return network
+        return self.derived(("one", key), lambda: Network(lambda: network.model, compiled_batch=1))
 
     def _learn_one(
         self, key: Hashable, column: int, training: Readings, validation: Readings

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from nilmtk_plus.data.readings import with_columns
 from nilmtk_plus.signals.states import ON_WATTS
 
 
@@ -35,8 +36,7 @@ class Memory:
 
     def widened(self, n_appliances: int) -> Self:
         """With room for the labels of appliances that were added since."""
-        padding = (0, 0), (0, n_appliances - self.labels.shape[1])
-        return replace(self, labels=np.pad(self.labels, padding, constant_values=np.nan))
+        return replace(self, labels=with_columns(self.labels, n_appliances))
 
     def emptied(self) -> Self:
         """No frames, of the same shape."""

@@ -3,11 +3,10 @@
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from math import ceil
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, FiniteFloat, PositiveInt, field_validator, model_validator
 from scipy.signal import resample
 
 from nilmtk_plus import InputError, Readings, Traits
@@ -20,68 +19,21 @@ from nilmtk_plus_bolt import autoencoder, ways
 from nilmtk_plus_bolt.autoencoder import Space
 from nilmtk_plus_bolt.labelling import Labeller
 from nilmtk_plus_bolt.memory import Memory
+from nilmtk_plus_bolt.settings import LABELLING, NAIVE, Settings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MOST_POINTS = 10_000
-_NAIVE = {"waveform_share", "similarity", "quorum"}
-_LABELLING = {"catalogue", "power", "on_watts", *_NAIVE}
 _ENCODED_AT_ONCE = 4096
 
 
 class BOLT(WaveformDisaggregator, NeuralDisaggregator):
     """Learns, without labels, components that are on or off; then finds appliances in them."""
 
-    class Params(WaveformDisaggregator.Params, NeuralDisaggregator.Params):
-        n_components: PositiveInt = 200
-        hidden: list[PositiveInt] | None = None
-        input: Literal["raw", "fft"] = "raw"
-        frame_seconds: float = Field(1.0, ge=0.01)
-        frame_cycles: PositiveInt = 1
-        whitening: float = Field(0.4, ge=0, le=1)
-        mixing: float = Field(0.5, ge=0, le=1)
-        memory: int = Field(8192, ge=2)
-        n_epochs: PositiveInt = 20
-        steps_per_epoch: PositiveInt = 100
-        batch_size: PositiveInt = 128
-        way: Literal["logistic", "boolean", "lower_bound", "naive", "catalogue"] = "logistic"
-        catalogue: dict[Hashable, list[list[FiniteFloat]]] = {}
-        power: Literal["components", "mean"] = "components"
-        on_watts: float = Field(10.0, ge=0)
-        waveform_share: float = Field(0.5, ge=0, le=1)
-        similarity: float = Field(0.8, ge=-1, le=1)
-        quorum: float = Field(0.5, ge=0, le=1)
+    class Params(Settings):
+        pass
 
-        @field_validator("catalogue", mode="before")
-        @classmethod
-        def _a_row_a_phase(cls, given: Any) -> Any:
-            if not isinstance(given, dict):
-                return given
-            return {key: np.atleast_2d(waveform).tolist() for key, waveform in given.items()}
-
-        @model_validator(mode="after")
-        def _consistent(self) -> Self:
-            if self.way == "catalogue" and not self.catalogue:
-                raise ValueError("give 'catalogue', with one cycle of amps for each appliance.")
-            if not all(np.any(waveform) for waveform in self.catalogue.values()):
-                raise ValueError("a waveform in 'catalogue' has no current. Leave it out.")
-            if self.points > MOST_POINTS:
-                raise ValueError(f"keep cycle_length times frame_cycles within {MOST_POINTS:,}.")
-            return self
-
-        @property
-        def points(self) -> int:
-            return self.cycle_length * self.frame_cycles
-
-        @property
-        def widths(self) -> list[int]:
-            """`hidden`, or the article's in proportion but none narrower than the binary layer."""
-            points, count = self.points, self.n_components
-            usual = [max(points * 5 // 8, count * 5 // 4), max(points * 5 // 12, count)]
-            return usual if self.hidden is None else self.hidden
-
-    params: Params
+    params: Settings
     traits = Traits(causal=True, learns_unlabelled=True, needs_waveforms=True, any_period=True)
     quick_params = {"n_epochs": 1, "steps_per_epoch": 50, "n_components": 16, "memory": 512}
 
@@ -120,18 +72,17 @@ class BOLT(WaveformDisaggregator, NeuralDisaggregator):
             power = ways.apply(self.model["power_rules"], components)
             return on * power.clip(*self.model["power_range"])
 
-        self._require_frames()
-        if (power := row_means(self._frames(readings), len(readings), watts)) is None:
-            raise self.uncovered(readings)
-        return power
+        self.require_waveforms_seen()
+        power = row_means(self._frames(readings), len(readings), watts)
+        return np.full((len(readings), len(self.appliances)), np.nan) if power is None else power
 
     def reach(self) -> tuple[int, int]:
         return 0, 0
 
     def relabel(self, way: str, **params: Any) -> Self:
         """Go from the same components to appliances in another `way`, without training again."""
-        self._require_frames()
-        if unfit := params.keys() - _LABELLING:
+        self.require_waveforms_seen()
+        if unfit := params.keys() - LABELLING:
             raise InputError(f"relabel cannot change {', '.join(unfit)}. Train a new BOLT.")
         changed = self.Params.check(self.params.given | params | {"way": way}, self.MODEL_NAME)
         self._require_catalogue(changed)
@@ -151,7 +102,7 @@ class BOLT(WaveformDisaggregator, NeuralDisaggregator):
 
     def component_states(self, mains: Any) -> pd.DataFrame:
         """The share of each reading in which each (phase, component) is on."""
-        self._require_frames()
+        self.require_waveforms_seen()
         readings = self.readings(mains)
         blocks = self._frames(readings)
         shares = row_means(blocks, len(readings), lambda block: self._encode(block.current))
@@ -166,24 +117,11 @@ class BOLT(WaveformDisaggregator, NeuralDisaggregator):
 
         First comes the one that best follows each appliance, then those that carry most current.
         """
-        from nilmtk_plus_bolt.plot import draw
+        from nilmtk_plus_bolt.plot import plot_components
 
-        shares, waveforms = self.component_states(mains), self.components
-        serves: dict[int, list[str]] = {}
-        on = shares.fillna(0).to_numpy().round()
-        running = ways.apply(self.model["state_rules"], on) > 0
-        for key, runs in zip(self.appliances, running.T, strict=True):
-            if runs.any():
-                best = ways.best_component(ways.Examples(on, runs, np.ones(len(on))))
-                serves.setdefault(best, []).append(str(key))
-        phases, numbers = (shares.columns.get_level_values(level) for level in (0, 1))
-        sizes = shares.std().to_numpy() * np.linalg.norm(waveforms, axis=1)[numbers]
-        shown = list(dict.fromkeys([*serves, *np.argsort(-sizes).tolist()]))[:count]
-        form = "{}, phase {}" if phases[-1] else "{}"
-        titles = [
-            "\n".join([form.format(numbers[k], phases[k]), *serves.get(k, [])]) for k in shown
-        ]
-        return draw(waveforms[numbers[shown]], shares.iloc[:, shown], titles)
+        shares = self.component_states(mains)
+        rules = dict(zip(self.appliances, self.model["state_rules"], strict=True))
+        return plot_components(self.components, shares, rules, count)
 
     @property
     def _memory(self) -> Memory:
@@ -210,7 +148,7 @@ class BOLT(WaveformDisaggregator, NeuralDisaggregator):
                 labels = np.where(_switching(labels), np.nan, labels)
             for rows, block in self._frames(house):
                 voltage = block.voltage.mean(axis=0) if voltage is None else voltage
-                _require_phases(block.current, len(voltage))
+                self.require_phases(block.current.shape[1], len(voltage))
                 new = Memory(block.current, block.active, labels[rows], self.rng.random(len(rows)))
                 memory = (memory or new.emptied()).add(new, self.params.memory)
             if block is None and not self.chunk_wise_training:
@@ -231,14 +169,14 @@ class BOLT(WaveformDisaggregator, NeuralDisaggregator):
 
         Such a one is the absence of a load. Turning it and its state over changes no sum.
         """
-        self._require_frames()
+        self.require_waveforms_seen()
         waveforms = self.network().weights[-2] @ self._space.backward
         return waveforms, waveforms @ self.model["voltage"][0] < 0
 
     def _encode(self, current: np.ndarray) -> np.ndarray:
         """0 or 1 for each frame, and each component on each phase."""
         count, phases, length = current.shape
-        _require_phases(current, len(self.model["voltage"]))
+        self.require_phases(phases, len(self.model["voltage"]))
         inputs = self._space.inputs(current.reshape(-1, length))
         on = np.empty((len(inputs), self.params.n_components), np.float32)
         for rows in in_batches(np.arange(len(inputs)), _ENCODED_AT_ONCE):
@@ -272,7 +210,7 @@ class BOLT(WaveformDisaggregator, NeuralDisaggregator):
             return rules, active_power(known, voltage).sum(axis=1)
         way = getattr(ways, self.params.way)
         if way is ways.naive:
-            settings = self.params.model_dump(include=_NAIVE)
+            settings = self.params.model_dump(include=NAIVE)
             way = partial(way, seen=labeller.seen, waveforms=waveforms, **settings)
         rules = np.array([labeller.state_rule(k, way) for k in range(len(self.appliances))])
         return rules, labeller.unmetered_power(rules)
@@ -287,26 +225,13 @@ class BOLT(WaveformDisaggregator, NeuralDisaggregator):
             )
         return np.tile(resample(cycle, self.params.cycle_length, axis=1), self.params.frame_cycles)
 
-    def _require_catalogue(self, params: Params) -> None:
+    def _require_catalogue(self, params: Settings) -> None:
         absent = [key for key in self.appliances if key not in params.catalogue]
         if params.way == "catalogue" and absent:
             raise InputError(f"The catalogue has no waveform for {absent[0]!r}. Add one.")
-
-    def _require_frames(self) -> None:
-        self._require_training()
-        if not self.model:
-            raise InputError("BOLT has seen no waveforms. Train it on dates that they cover.")
 
 
 def _switching(watts: np.ndarray) -> np.ndarray:
     """Where a reading lies well between its neighbours: true of no frame, being a mean of two."""
     before, after = np.diff(watts, axis=0, prepend=np.nan), np.diff(watts, axis=0, append=np.nan)
     return (before * after > 0) & (np.minimum(abs(before), abs(after)) > 5 + 0.1 * abs(watts))
-
-
-def _require_phases(current: np.ndarray, phases: int) -> None:
-    if current.shape[1] != phases:
-        raise InputError(
-            f"This BOLT learnt from recordings of {phases} phases, and this one has "
-            f"{current.shape[1]}. Train a model for each kind of supply."
-        )

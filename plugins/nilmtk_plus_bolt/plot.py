@@ -1,16 +1,36 @@
 """The picture of components and when they are on."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 from matplotlib import pyplot as plt
 from matplotlib.figure import Figure
 
+from nilmtk_plus_bolt import ways
+
 _MOST_COLUMNS = 1500
 
 
-def draw(waveforms: np.ndarray, shares: pd.DataFrame, titles: Sequence[str]) -> Figure:
+def plot_components(
+    waveforms: np.ndarray, shares: pd.DataFrame, rules: Mapping[Hashable, np.ndarray], count: int
+) -> Figure:
+    """Choose `count` of the columns of `shares`, given each appliance's rule for being on."""
+    serves: dict[int, list[str]] = {}
+    on = shares.fillna(0).to_numpy().round()
+    for key, rule in rules.items():
+        if (runs := ways.apply(rule, on) > 0).any():
+            best = ways.best_component(ways.Examples(on, runs, np.ones(len(on))))
+            serves.setdefault(best, []).append(str(key))
+    phases, numbers = (shares.columns.get_level_values(level) for level in (0, 1))
+    sizes = shares.std().to_numpy() * np.linalg.norm(waveforms, axis=1)[numbers]
+    shown = list(dict.fromkeys([*serves, *np.argsort(-sizes).tolist()]))[:count]
+    form = "{}, phase {}" if phases[-1] else "{}"
+    titles = ["\n".join([form.format(numbers[k], phases[k]), *serves.get(k, [])]) for k in shown]
+    return _draw(waveforms[numbers[shown]], shares.iloc[:, shown], titles)
+
+
+def _draw(waveforms: np.ndarray, shares: pd.DataFrame, titles: Sequence[str]) -> Figure:
     """A row for each component: its waveform, and the share of each reading in which it is on."""
     figure, axes = plt.subplots(
         len(titles),

@@ -19,8 +19,8 @@ _MAX_WATTS = 1e8
 class CO(StateModel):
     """With `remainder_states=0` it is the classic method: the nearest sum wins."""
 
-    def infer(self, readings: Readings) -> np.ndarray:
-        steps = _to_steps(self.to_explain(readings).clip(0, _MAX_WATTS), _FINENESS)
+    def infer_rows(self, readings: Readings, rows: slice) -> np.ndarray:
+        steps = _to_steps(self.to_explain(readings)[rows].clip(0, _MAX_WATTS), _FINENESS)
         occurring = np.flatnonzero(np.bincount(steps))
         watts = np.square(occurring / _FINENESS, dtype=np.float32)
 

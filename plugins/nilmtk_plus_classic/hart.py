@@ -57,6 +57,9 @@ class Hart85(Disaggregator):
                 np.maximum(run, size, out=run)
         return power
 
+    def reach(self) -> tuple[int, int]:
+        return self.usual_reach()
+
     def _pairs(self, readings: Readings) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The first row, the end and the watts of each run."""
         params = self.params

@@ -58,7 +58,7 @@ class StateModel(Disaggregator):
         for house in houses:
             unmetered = house.mains - np.nansum(house.appliances, axis=1)
             powers = {
-                REMAINDER: unmetered - _baseline(house),
+                REMAINDER: unmetered - _floor(house, baseline(house.mains, house.period)),
                 **dict(enumerate(house.appliances.T)),
             }
             histograms = self.model.setdefault("histograms", {})
@@ -90,11 +90,11 @@ class StateModel(Disaggregator):
         """The part of the mains that `loads` account for."""
         if not self.params.remainder_states:
             return readings.mains
-        floor = _baseline(readings)
+        lowest = baseline(readings.mains, readings.period)
+        floor = _floor(readings, lowest)
         if REMAINDER not in self.loads:
             # Training saw nothing unmetered, so a floor that the appliances can explain is theirs.
             sums = self.derived("sums", lambda: _all_sums(self.states.values()))
-            lowest = baseline(readings.mains, readings.period)
             floor[np.abs(lowest - sums[nearest_state(lowest, sums)]) < ON_WATTS + 0.05 * lowest] = 0
         return readings.mains - floor
 
@@ -122,10 +122,11 @@ def log_shares(counts: np.ndarray) -> np.ndarray:
     return np.log(smoothed / smoothed.sum(axis=-1, keepdims=True))
 
 
-def _baseline(readings: Readings) -> np.ndarray:
+def _floor(readings: Readings, lowest: np.ndarray) -> np.ndarray:
+    """The baseline `lowest`, less what is an appliance on a long run."""
     day = max(1, round(_DAY / readings.period))
-    lowest = minimum_filter1d(readings.mains, day, mode="nearest", origin=(day - 1) // 2)
-    return np.minimum(baseline(readings.mains, readings.period), lowest + _BASELINE_DRIFT_WATTS)
+    of_day = minimum_filter1d(readings.mains, day, mode="nearest", origin=(day - 1) // 2)
+    return np.minimum(lowest, of_day + _BASELINE_DRIFT_WATTS)
 
 
 def _loosened(states: States, widening: float = 1) -> States:

@@ -11,7 +11,15 @@ from scipy.special import softmax
 
 from nilmtk_plus import InputError, Readings
 from nilmtk_plus.errors import suggest
-from nilmtk_plus.neural import Batch, NeuralDisaggregator, Trainer, in_batches, keras, one_cycle
+from nilmtk_plus.neural import (
+    Batch,
+    Network,
+    NeuralDisaggregator,
+    Trainer,
+    in_batches,
+    keras,
+    one_cycle,
+)
 from nilmtk_plus.neural.houses import hold_out
 from nilmtk_plus.signals.activations import Thresholds
 from nilmtk_plus.signals.synthetic import AUGMENTED, Mix, Synthesiser, Windows
@@ -20,7 +28,6 @@ from nilmtk_plus_distill import decoding
 from nilmtk_plus_distill.classes import choose_levels, classify, sample_on_power
 from nilmtk_plus_distill.loss import label_loss
 from nilmtk_plus_distill.networks import Design, Shape, build_network
-from nilmtk_plus_distill.runner import Runner
 
 MIXES = {"real": Mix(replace=0), "augmented": AUGMENTED, "synthetic": Mix()}
 SHORT_WINDOW, LONG_WINDOW = 256, 512
@@ -28,6 +35,9 @@ SHORT_WINDOW, LONG_WINDOW = 256, 512
 FAST_PERIOD = 30
 WINDOWS_FOR_LEVELS = 512
 VIEW_SHIFT = 3
+COMPILED_BATCH = 16
+# Rows whose probabilities are held at once.
+ROWS_AT_ONCE = 1 << 15
 
 
 class Settings(NeuralDisaggregator.Params):
@@ -106,7 +116,7 @@ class PowerClassifier(NeuralDisaggregator):
 
     def logits(self, windows: np.ndarray) -> np.ndarray:
         """Mains (n, window) to logits (n, window, appliances, classes)."""
-        return self._runner(None)(windows)
+        return self._network(None)(windows)
 
     def learn(self, houses: list[Readings]) -> None:
         training, validation = hold_out(houses, self.params.validation_share)
@@ -119,19 +129,23 @@ class PowerClassifier(NeuralDisaggregator):
 
         self.train_on(draw, validation)
 
-    def infer(self, readings: Readings) -> np.ndarray:
-        rule = self.params.decoding
-        if rule != "sequence" and self.params.views == 1:
-            return per_tile(
-                self._runner(rule), readings.mains, readings.edges, self.window, self.margin
-            )
-        chances = self._probabilities(readings)
+    def infer_rows(self, readings: Readings, rows: slice) -> np.ndarray:
+        rule, mains = self.params.decoding, readings.mains
         if rule == "sequence":
             moves = decoding.move_scores(self.model["moves"], self.params.sequence_weight)
-            power = decoding.sequence(chances, self.levels, moves, readings.stretches)
+            chances = self._probabilities(readings)
+            power = decoding.sequence(chances, self.levels, moves, readings.stretches)[rows]
+        elif self.params.views == 1:
+            network = self._network(rule)
+            return per_tile(network, mains, readings.edges, self.window, self.margin, rows)
         else:
-            power = decoding.RULES[rule](chances, self.levels)
-        return np.array(decoding.within_mains(power, readings.mains))
+            first, last, _ = rows.indices(len(readings))
+            blocks = (
+                slice(n, min(n + ROWS_AT_ONCE, last)) for n in range(first, last, ROWS_AT_ONCE)
+            )
+            each = (self._probabilities(readings, block) for block in blocks)
+            power = np.concatenate([decoding.RULES[rule](chances, self.levels) for chances in each])
+        return np.array(decoding.within_mains(power, mains[rows]))
 
     def reach(self) -> tuple[int, int]:
         return self.window // 2, self.window // 2
@@ -194,8 +208,7 @@ class PowerClassifier(NeuralDisaggregator):
             optimizer, rates = self._optimizer()
             trainer = Trainer(self.network(name).model, self.loss, optimizer, p.compiled)
             batches, checks = partial(epoch, columns), partial(held_out, columns)
-            label = f"Training {self.MODEL_NAME}"
-            self.history[name] = trainer.fit(batches, p.n_epochs, checks, p.patience, label, rates)
+            self.train_with(trainer, batches, checks, rates, name)
 
     def loss(self, targets: Sequence[Any], logits: Any) -> Any:
         """The first target is the true classes; in validation it is the only one."""
@@ -225,18 +238,19 @@ class PowerClassifier(NeuralDisaggregator):
         power = decoding.RULES[rule](ops.softmax(logits), self.levels)
         return keras.Model(mains, decoding.within_mains(power, mains))
 
-    def _runner(self, rule: str | None) -> Runner:
-        return self.derived(rule, lambda: Runner(self._joined(rule), self.params.compiled))
+    def _network(self, rule: str | None) -> Network:
+        batch = COMPILED_BATCH if self.params.compiled else None
+        return self.derived(rule, lambda: Network(lambda: self._joined(rule), compiled_batch=batch))
 
-    def _probabilities(self, readings: Readings) -> np.ndarray:
+    def _probabilities(self, readings: Readings, rows: slice = slice(None)) -> np.ndarray:
         """(rows, appliances, classes): the mean over `views` ways to cut the mains into windows."""
 
         def chances(windows: np.ndarray) -> np.ndarray:
             return softmax(self.logits(windows), axis=-1) / self.params.views
 
-        total = np.zeros((len(readings), *self.levels.shape), np.float32)
+        total = np.zeros((len(readings.mains[rows]), *self.levels.shape), np.float32)
         for view in range(self.params.views):
             # Another margin moves both the windows' ends and the readings that share a step.
             margin = min(self.margin + VIEW_SHIFT * view, self.window // 3)
-            total += per_tile(chances, readings.mains, readings.edges, self.window, margin)
+            total += per_tile(chances, readings.mains, readings.edges, self.window, margin, rows)
         return total

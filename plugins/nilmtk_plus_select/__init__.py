@@ -1,9 +1,7 @@
 """Feature selection by ReliefF and DDC, and the twin support vector machine that follows it."""
 
-from importlib import import_module
-from typing import Any
-
 from nilmtk_plus import Method, hookimpl
+from nilmtk_plus.lazy import loader
 
 # Estimators load on first use: listing the methods must not wait for scikit-learn.
 _HOMES = {
@@ -17,12 +15,7 @@ _HOMES = {
     "plot_selection": "plot",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = loader(__name__, _HOMES)
 
 
 @hookimpl

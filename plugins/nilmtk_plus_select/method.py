@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from nilmtk_plus import InputError, Readings
+from nilmtk_plus.data.readings import with_columns
 from nilmtk_plus.data.waveforms import Cycles
 from nilmtk_plus.data.waveforms.matching import frames, row_means
 from nilmtk_plus.signals.cycles import active_power
@@ -64,10 +65,10 @@ class ReliefFDDC(WaveformDisaggregator):
             self.model = model | self._fitted(model["record"])
 
     def infer(self, readings: Readings) -> np.ndarray:
-        if not self.model:
-            raise InputError("ReliefFDDC has seen no waveforms. Train it on dates that they cover.")
+        self.require_waveforms_seen()
+        power = np.full((len(readings), len(self.appliances)), np.nan, np.float32)
         if not (found := self._aggregate(readings, self.model)):
-            raise self.uncovered(readings)
+            return power
         rows, aggregate = found
         boundaries, features = self._observe(aggregate, self.model)
         names = np.full(len(features), NOBODY)
@@ -76,16 +77,18 @@ class ReliefFDDC(WaveformDisaggregator):
         evidence = _evidence(_segments(aggregate, boundaries), names)
         trackers = (Tracker(**tracker) for tracker in self.model["trackers"])
         levels = np.column_stack([tracker.follow(evidence) for tracker in trackers])
-        power = np.full((len(readings), len(self.appliances)), np.nan, np.float32)
         limit = aggregate.watts.clip(0)[:, None]
         power[rows] = np.minimum(_row_by_row(levels, boundaries, aggregate.watts), limit)
         return power
+
+    def reach(self) -> tuple[int, int]:
+        return self.usual_reach()
 
     def plot(self) -> "Figure":
         """The weight of each feature, and which of them ReliefF and then DDC kept."""
         from nilmtk_plus_select.plot import draw
 
-        self._require_training()
+        self.require_training()
         if not self.model.get("namer"):
             raise InputError("No appliance switched in training, so no features were weighed.")
         namer, threshold = Namer(**self.model["namer"]), self.params.weight_threshold
@@ -106,11 +109,7 @@ class ReliefFDDC(WaveformDisaggregator):
         def measure(block: Cycles) -> np.ndarray:
             phases = active_power(block.current, block.voltage)
             model.setdefault("volts", float(block.voltage.std()))
-            if phases.shape[1] != model.setdefault("phases", phases.shape[1]):
-                raise InputError(
-                    f"This ReliefFDDC learnt from recordings of {model['phases']} phases, and this "
-                    f"one has {phases.shape[1]}. Train a model for each kind of supply."
-                )
+            self.require_phases(phases.shape[1], model.setdefault("phases", phases.shape[1]))
             return np.column_stack([block.reactive, phases, block.current.sum(axis=1)])
 
         blocks = frames(self.recording(readings), readings, self.params.cycle_length)
@@ -209,10 +208,7 @@ def _owners(events: Boundaries, mains: np.ndarray, appliances: np.ndarray) -> np
 
 def _joined(records: list[dict[str, np.ndarray]], width: int) -> dict[str, np.ndarray]:
     """Records end to end, each with room for `width` appliances."""
-    widened = []
-    for record in records:
-        padding = (0, 0), (0, width - record["watts"].shape[1])
-        widened.append(record | {"watts": np.pad(record["watts"], padding, constant_values=np.nan)})
+    widened = [record | {"watts": with_columns(record["watts"], width)} for record in records]
     return {key: np.concatenate([record[key] for record in widened]) for key in records[0]}
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from nilmtk_plus import Readings
+from nilmtk_plus.data.readings import with_columns
 from nilmtk_plus.errors import suggest
 from nilmtk_plus.neural import Network, NeuralDisaggregator, Trainer, keras, one_cycle
 from nilmtk_plus.neural.houses import hold_out, join, select
@@ -82,9 +83,6 @@ class GatedUNet(NeuralDisaggregator):
             self._train(name, training, validation, steps, rate)
         self._earlier = training
 
-    def infer(self, readings: Readings) -> np.ndarray:
-        return self.infer_rows(readings, slice(None))
-
     def infer_rows(self, readings: Readings, rows: slice) -> np.ndarray:
         network, shape = self.derived("watts", lambda: Network(self._watts)), self._shape
         length = tile_length(readings.edges, shape.margin, shape.stride, rows)
@@ -117,8 +115,7 @@ class GatedUNet(NeuralDisaggregator):
             block = np.arange(len(earlier)) // (4 * self._shape.window)
             chances = self.rng.random(block[-1] + 1)
             earlier = select(earlier, chances[block] < REMEMBERED_ROWS / len(earlier))
-        added = ((0, 0), (0, len(self.appliances) - earlier.appliances.shape[1]))
-        widened = np.pad(earlier.appliances, added, constant_values=np.nan)
+        widened = with_columns(earlier.appliances, len(self.appliances))
         return join([replace(earlier, appliances=widened), new])
 
     def _synthesiser(self, data: Readings) -> Synthesiser:
@@ -138,12 +135,10 @@ class GatedUNet(NeuralDisaggregator):
             held_out = [
                 recorded.draw(self.rng, *size, Mix(replace=0)) for _ in range(VALIDATION_BATCHES)
             ]
-        self.history[None] = self.derived(("trainer", name), lambda: self._trainer(name)).fit(
+        self.train_with(
+            self.derived(("trainer", name), lambda: self._trainer(name)),
             lambda: (source.draw(self.rng, *size, mix) for mix in islice(mixes, steps)),
-            self.n_epochs,
             lambda: held_out,
-            params.patience,
-            f"Training {self.MODEL_NAME}",
             one_cycle(rate, total),
         )
 

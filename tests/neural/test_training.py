@@ -68,6 +68,13 @@ def test_a_network_that_has_grown_keeps_its_old_outputs():
     assert np.allclose(large(X)[:, :1], small(X), atol=1e-6)
 
 
+@pytest.mark.parametrize("count", [1, 4, 11])
+def test_a_compiled_network_answers_any_number_of_examples(count):
+    network = line(3, seed=1)
+    compiled = Network(lambda: network.model, compiled_batch=4)
+    assert np.allclose(compiled(X[:count]), network(X)[:count], atol=1e-6)
+
+
 def test_batches_hold_each_item_once():
     batches = list(in_batches(np.arange(10), 4, np.random.default_rng(0)))
     assert list(map(len, batches)) == [4, 4, 2]
