@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from nilmtk_plus import InputError, disaggregate
-from nilmtk_plus.disaggregate import DAE, Seq2Point
+from nilmtk_plus.disaggregate import DAE, Seq2Point, WindowGRU
 
 
 def convolutions(*layers):
@@ -77,3 +77,11 @@ def test_a_set_number_of_steps_goes_round_the_readings_and_ends_at_a_low_rate():
     assert float(trainer.optimizer.learning_rate) < model.params.learning_rate / 100
     mains, truth = house(1)
     assert (model.predict(mains) - truth).abs().mean().item() < truth.mean().item() / 4
+
+
+def test_a_causal_network_gives_one_row_the_same_answer_as_in_a_batch():
+    mains, appliances = house(0)
+    model = WindowGRU(sequence_length=3, n_epochs=1).fit(mains, appliances)
+    one = model.infer_rows(model.readings(mains), slice(500, 501))
+    assert one.item() > 0
+    assert np.allclose(one, model.predict(mains)[500:501], rtol=1e-4)
