@@ -33,7 +33,7 @@ MODEL_FILE = "model.json"
 PERIOD_TOLERANCE = 1.34
 # Readings to predict at once, which bounds the working memory.
 PIECE = 1 << 19
-# Pieces overlap by at least this part of one, for methods whose reach is only the usual one.
+# Pieces overlap by at least this part of one, as a rare run outlasts the usual reach.
 _OVERLAP_PARTS = 32
 _USUAL_REACH_SECONDS = 4 * 3600
 

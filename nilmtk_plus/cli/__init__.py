@@ -27,9 +27,10 @@ for module in iter_modules(__path__):
 
 
 def main() -> None:
-    # NILMTK and TensorFlow make a million lasting objects, which are not worth scanning for cycles
-    # again and again as they load, or once more at exit.
-    gc.set_threshold(100_000)
+    # NILMTK and TensorFlow make a great many lasting objects, not worth scanning for cycles again
+    # and again as they load, or once more at exit. Older generations must still get their turn,
+    # or the networks of a long study would pile up.
+    gc.set_threshold(100_000, 1, 1)
     try:
         app(prog_name="nilmtk-plus")
     except (InputError, OSError) as error:

@@ -34,4 +34,4 @@ def command(
     report(f"{method.MODEL_NAME} takes a reading every {method.period:g} s and answers {when}.")
     source = TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "replace")
     for line in answer_lines(stream, source, report, zone, unit):
-        typer.echo(line)
+        print(line, flush=True)

@@ -44,9 +44,8 @@ def open_recording(source: Any, **options: Any) -> Recording:
 
 def recording_power(path: Path, period: float = 1.0, **options: Any) -> pd.DataFrame:
     """The `active` and `reactive` power of a recording, every `period` seconds."""
-    return open_recording(path, **options).power(
-        period, zone_name(options.get("timezone") or "UTC")
-    )
+    zone = zone_name(options.get("timezone") or "UTC")
+    return open_recording(path, **options).power(period, zone)
 
 
 @dataclass(frozen=True)

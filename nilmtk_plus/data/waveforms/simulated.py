@@ -94,6 +94,5 @@ def _current(name: str, watts: np.ndarray, length: int) -> np.ndarray:
     limits, shapes = zip(*_PARTS[name], strict=True)
     shares = np.diff(np.minimum(watts[:, None], limits), prepend=0)
     per_watt = shapes / active_power(np.array(shapes), _VOLTAGE)[:, None]
-    return shares.astype(np.float32) @ scipy.signal.resample(per_watt, length, axis=1).astype(
-        np.float32
-    )
+    cycles = scipy.signal.resample(per_watt, length, axis=1)
+    return shares.astype(np.float32) @ cycles.astype(np.float32)
