@@ -23,7 +23,7 @@ class API:
         scheduler: str | None = None,
         cache: str | Path | None = None,
     ) -> None:
-        study = Study(params)
+        study = Study(params, keep_models=True)
         self.results = study.run(jobs, scheduler, Path(cache) if cache else None)
         self.failures = self.results.failures
         for message in self.results.notices + self.failures:

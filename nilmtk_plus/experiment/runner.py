@@ -24,10 +24,16 @@ class Study:
     """An experiment that has passed every check, with its data loaded.
 
     Relative paths in it start from `folder`. `only` names the methods to run in place of its own.
+    With `keep_models`, a contender's own instance learns where it can; otherwise each trial's
+    model is let go as it ends, so that memory does not grow with the study.
     """
 
     def __init__(
-        self, experiment: Mapping[str, Any], folder: Path = Path(), only: list[str] | None = None
+        self,
+        experiment: Mapping[str, Any],
+        folder: Path = Path(),
+        only: list[str] | None = None,
+        keep_models: bool = False,
     ) -> None:
         self.experiment = spec = Experiment.check(experiment, "The experiment")
         self._scorer = Scorer(spec)
@@ -38,9 +44,9 @@ class Study:
             self.notices.append("'chunksize' has no effect, as in NILMTK. The key is 'chunk_size'.")
         uses = Counter(id(contender.method) for contender in self.contenders for _ in self.splits)
         self.trials = [
-            self._trial(contender, split, in_place=uses[id(contender.method)] == 1)
+            self._trial(who, split, keep_models and who.first_seed and uses[id(who.method)] == 1)
             for split in self.splits
-            for contender in self.contenders
+            for who in self.contenders
         ]
         saves = Counter(_save_path(trial) for trial in self.trials)
         for path, count in saves.items():

@@ -162,3 +162,10 @@ def test_the_leaderboard_follows_the_textbook():
     assert (worse["mae"] - worse["mae ±"], worse["mae"] + worse["mae ±"]) == pytest.approx(interval)
     assert worse["p"] == pytest.approx(stats.wilcoxon(*by_house).pvalue)
     assert worse["wins"] == (by_house[0] < by_house[1]).sum()
+
+
+@pytest.mark.parametrize(("keep", "trained"), [(False, [False, False]), (True, [True, False])])
+def test_a_study_holds_on_only_to_the_models_that_its_caller_can_reach(street, keep, trained):
+    plan = Study(study({"a": street["a"]}, "same_house", seeds=2), keep_models=keep)
+    assert len(plan.run().runs) == 2
+    assert [bool(contender.method.appliances) for contender in plan.contenders] == trained
