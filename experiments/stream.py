@@ -64,7 +64,9 @@ def main(names: list[str]) -> None:
         kind = registry().load("method", name)
         if kind.traits.needs_waveforms:
             continue
-        method = kind({k: v for k, v in BRIEFLY.items() if k in kind.Params.model_fields})
+        # A baseline has no set number of steps, and its epoch on two days is shorter than these.
+        defaults = kind.Params().model_dump()
+        method = kind({k: v for k, v in BRIEFLY.items() if defaults.get(k)})
         count = TRAINING_ROWS["neural" if isinstance(method, NeuralDisaggregator) else "other"]
         method.fit(train.mains[:count], train.appliances[:count])
         streamed = mains[: LEAST_ROWS + REACHES * sum(method.reach())]
