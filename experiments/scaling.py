@@ -46,7 +46,7 @@ NAMES: Any = typer.Argument(None)
 
 
 @app.command()
-def methods(names: Names = NAMES, limit: float = 100) -> None:
+def methods(names: Names = NAMES, limit: float = 400) -> None:
     """A job is left out if it would take over `limit` seconds at the pace of a smaller one."""
     _print(HEADER, ([name, *_predictions(name, limit)] for name in names or power_methods()))
 

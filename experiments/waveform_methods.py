@@ -15,16 +15,16 @@ from nilmtk_plus.signals.states import ON_WATTS
 DAYS = 14
 
 
-def simulated(period: int, seed: int) -> tuple[pd.Series, pd.DataFrame]:
-    mains, appliances = simulate_household(DAYS, period, seed)
-    mains.attrs["waveforms"] = SimulatedRecording(DAYS, period, seed)
+def simulated(days: int, period: int, seed: int) -> tuple[pd.Series, pd.DataFrame]:
+    mains, appliances = simulate_household(days, period, seed)
+    mains.attrs["waveforms"] = SimulatedRecording(days, period, seed)
     return mains, appliances
 
 
 def main() -> None:
     rows = []
     for period in (10, 60):
-        train, (mains, truth) = simulated(period, seed=1), simulated(period, seed=2)
+        train, (mains, truth) = simulated(DAYS, period, seed=1), simulated(DAYS, period, seed=2)
         for method in (BOLT(), ReliefFDDC(), ReliefFDDC(use_waveforms=False)):
             power = method.fit(*train).predict(mains)
             scores = f1_score(truth > ON_WATTS, power > ON_WATTS, average=None)

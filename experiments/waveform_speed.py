@@ -17,9 +17,10 @@ import plaid
 from common import best_seconds
 from nilmtk_plus.data.simulated import START, simulate_household
 from nilmtk_plus.data.waveforms import SimulatedRecording, open_recording
-from nilmtk_plus.disaggregate import BOLT
+from nilmtk_plus.disaggregate import BOLT, ReliefFDDC
 from nilmtk_plus.report.terminal import print_table
 from nilmtk_plus_select import ReliefF, TwinSVC, WaveformFeatures, make_classifier
+from waveform_methods import simulated
 
 RATE, HERTZ, SECONDS = 12_000, 60, 1200
 
@@ -56,6 +57,17 @@ def against_real_time(path: Path) -> None:
     print_table(["job", "times real time"], rows, title, figures=True)
 
 
+def by_length() -> None:
+    """Predicting from the simulated recording, which is made up as it is read."""
+    houses = {days: simulated(days, 60, seed=1) for days in (1, 30, 300)}
+    rows = []
+    for method in (BOLT(n_epochs=1), ReliefFDDC()):
+        method.fit(*houses[30])
+        jobs = (partial(method.predict, mains) for mains, _ in houses.values())
+        rows.append([method.MODEL_NAME, *(f"{best_seconds(j, 2, process_time):.3g}" for j in jobs)])
+    print_table(["days", *map(str, houses)], rows, "Seconds to predict", figures=True)
+
+
 def against_peers() -> None:
     cycles, labels, _ = plaid.load()
     y = np.unique(labels, return_inverse=True)[1]
@@ -79,4 +91,5 @@ def against_peers() -> None:
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
         against_real_time(Path(folder, "house.flac"))
+    by_length()
     against_peers()
