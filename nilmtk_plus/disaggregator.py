@@ -102,10 +102,12 @@ class Disaggregator(nilmtk.disaggregate.Disaggregator):
 
     def infer(self, readings: Readings) -> np.ndarray:
         """Watts for each row of `readings` and each of `self.appliances`."""
-        raise NotImplementedError
+        if type(self).infer_rows is Disaggregator.infer_rows:
+            raise NotImplementedError
+        return self.infer_rows(readings, slice(None))
 
     def infer_rows(self, readings: Readings, rows: slice) -> np.ndarray:
-        """Some rows of `infer`. Write this in its place, where fewer rows are less work."""
+        """Some rows of `infer`, as a stream asks. Write this in its place, if it saves work."""
         return self.infer(readings)[rows]
 
     def reach(self) -> tuple[int, int] | None:
@@ -167,14 +169,14 @@ class Disaggregator(nilmtk.disaggregate.Disaggregator):
         ordered = in_time_order(given)
         self.require_training()
         period = self._period_of(ordered, self.period)
-        power = np.full((len(ordered), len(self.appliances)), np.nan, np.float32)
+        power = np.empty((len(ordered), len(self.appliances)), np.float32)
         size, margin = len(power) + 1, 0
         if reach := self.reach():
             size, margin = PIECE, max(PIECE // _OVERLAP_PARTS, 1 << max(reach).bit_length())
         for start in range(0, len(power), size):
             first = max(0, start - margin)
-            piece = ordered.iloc[first : start + size + margin]
-            self._infer_into(power[start : start + size], piece, start - first, period)
+            piece = self._infer_with_gaps(ordered.iloc[first : start + size + margin], period)
+            power[start : start + size] = piece[start - first :][:size]
         columns = pd.Index(self.appliances, tupleize_cols=False)
         frame = pd.DataFrame(power, ordered.index, columns, copy=False)
         return frame if ordered is given else frame.reindex(given.index).mask(given.isna(), axis=0)
@@ -260,19 +262,17 @@ class Disaggregator(nilmtk.disaggregate.Disaggregator):
         method._restore(saved)
         return method
 
-    def _infer_into(self, power: np.ndarray, mains: pd.Series, lead: int, period: float) -> None:
-        """Fill the rows of `power` that have a reading; they start `lead` rows into `mains`."""
-        present = mains.notna().to_numpy()
-        wanted = present[lead : lead + len(power)]
-        if not (count := int(wanted.sum())):
-            return
-        first = int(present[:lead].sum())
-        # Open at the end where it can be, so that a method that gives too many rows is caught.
-        rows = slice(first, first + count if present[lead + len(power) :].any() else None)
-        known = np.asarray(self.infer_rows(gather(mains, {}, [], period), rows), np.float32)
-        if known.shape != (shape := (count, len(self.appliances))):
+    def _infer_with_gaps(self, mains: pd.Series, period: float) -> np.ndarray:
+        readings = gather(mains, {}, [], period)
+        shape = (len(readings), len(self.appliances))
+        known = np.asarray(self.infer(readings) if len(readings) else np.empty(shape), np.float32)
+        if known.shape != shape:
             raise ValueError(f"{self.MODEL_NAME}.infer gave shape {known.shape}, not {shape}.")
-        power[slice(None) if count == len(power) else wanted] = known
+        if len(readings) == len(mains):
+            return known
+        power = np.full((len(mains), shape[1]), np.nan, np.float32)
+        power[mains.notna().to_numpy()] = known
+        return power
 
     def _restore(self, saved: Mapping[str, Any]) -> None:
         if saved["method"] != self.MODEL_NAME:

@@ -77,3 +77,12 @@ def test_a_long_series_in_pieces_gets_the_same_answer_in_less_memory(method, mon
     else:
         assert model.predict(mains).equals(whole)
     assert working_memory(mains) < 1.5 * working_memory(mains[: len(mains) // 4])
+
+
+def test_a_subclass_can_build_on_the_infer_of_a_method_that_answers_by_rows():
+    class Halved(CO):
+        def infer(self, readings):
+            return super().infer(readings) / 2
+
+    mains, appliances = household()
+    assert Halved().fit(mains, appliances).predict(mains).equals(appliances / 2)
