@@ -116,7 +116,7 @@ class PowerClassifier(NeuralDisaggregator):
 
     def logits(self, windows: np.ndarray) -> np.ndarray:
         """Mains (n, window) to logits (n, window, appliances, classes)."""
-        return self._network(None)(windows)
+        return self._predictor(None)(windows)
 
     def learn(self, houses: list[Readings]) -> None:
         training, validation = hold_out(houses, self.params.validation_share)
@@ -136,7 +136,7 @@ class PowerClassifier(NeuralDisaggregator):
             chances = self._probabilities(readings)
             power = decoding.sequence(chances, self.levels, moves, readings.stretches)[rows]
         elif self.params.views == 1:
-            network = self._network(rule)
+            network = self._predictor(rule)
             return per_tile(network, mains, readings.edges, self.window, self.margin, rows)
         else:
             first, last, _ = rows.indices(len(readings))
@@ -238,7 +238,7 @@ class PowerClassifier(NeuralDisaggregator):
         power = decoding.RULES[rule](ops.softmax(logits), self.levels)
         return keras.Model(mains, decoding.within_mains(power, mains))
 
-    def _network(self, rule: str | None) -> Network:
+    def _predictor(self, rule: str | None) -> Network:
         batch = COMPILED_BATCH if self.params.compiled else None
         return self.derived(rule, lambda: Network(lambda: self._joined(rule), compiled_batch=batch))
 
